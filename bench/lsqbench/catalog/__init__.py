@@ -1,0 +1,1 @@
+"""Finds solver and dataset files, and reads users' data."""

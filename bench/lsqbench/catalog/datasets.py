@@ -1,0 +1,132 @@
+"""Turns names, files, arrays and DataFrames into datasets, and datasets into problems of a given size."""
+
+import importlib
+import inspect
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import UsageError, unknown
+from ..problem import Problem, checked
+from . import files
+from .loader import load
+from .registry import Source, lookup, registered
+
+# A name with optional knobs, a path, a DataFrame, (DataFrame, target) or (X, y).
+DatasetSpec = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Either a file that makes data, or the user's data itself."""
+
+    name: str
+    digest: str
+    spec: str = ""  # the name or path that finds it again; empty for data in memory
+    source: Source | None = None
+    knobs: dict[str, str] = field(default_factory=dict)
+    data: Problem | None = None
+
+    @property
+    def knob_text(self) -> str:
+        return ",".join(f"{name}={value}" for name, value in sorted(self.knobs.items()))
+
+    @property
+    def hard(self) -> bool:
+        return bool(self.constant("HARD") or (self.data and self.data.certified))
+
+    def constant(self, name: str) -> Any:
+        return self.source.constant(name) if self.source else None
+
+    def original(self, rows: int, features: int, seed: int) -> Problem:
+        """What the dataset gives when asked for this size. Real data keeps its own."""
+        if self.data:
+            return self.data
+        try:
+            make = self._function()
+            X, y = make(rows, features, self._rng(seed), **self._arguments(make))
+            return checked(X, y)
+        except Exception as error:
+            cause = str(error).rstrip(".") if isinstance(error, ValueError) else repr(error)
+            raise UsageError(f"dataset {self.name}: {cause}.") from error
+
+    def make(self, rows: int, features: int, seed: int) -> tuple[Problem, bool]:
+        """The problem with this many rows, and whether it had to be resampled to get them."""
+        problem = self.original(rows, features, seed)
+        if len(problem.y) == rows:
+            return problem, False
+        return problem.resampled(rows, self._rng(seed)), True
+
+    def _rng(self, seed: int) -> np.random.Generator:
+        return np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+
+    def _function(self) -> Callable[..., Any]:
+        assert self.source
+        module, _, name = self.source.module.partition(":")
+        loaded = importlib.import_module(module) if module else load(self.source.path)
+        function: Callable[..., Any] = getattr(loaded, name or "make")
+        return function
+
+    def _arguments(self, make: Callable[..., Any]) -> dict[str, Any]:
+        known = list(inspect.signature(make).parameters)[3:]
+        for name in self.knobs.keys() - known:
+            raise unknown("knob", name, known)
+        return {name: _knob_value(text) for name, text in self.knobs.items()}
+
+
+def resolve(specs: Sequence[DatasetSpec], target: str | None, predictors: Sequence[str]) -> list[Dataset]:
+    known = registered("dataset")
+    datasets: dict[tuple[str, str], Dataset] = {}
+    for spec in specs:
+        if isinstance(spec, str | os.PathLike):
+            dataset = _named(os.fspath(spec), known, target, predictors)
+        else:
+            problem = _in_memory(spec, target, predictors)
+            count = sum(not other.spec for other in datasets.values())
+            dataset = Dataset(f"data_{count + 1}" if count else "data", problem.digest(), data=problem)
+        if any(other.name == dataset.name and other.digest != dataset.digest for other in datasets.values()):
+            raise UsageError(f'two different datasets are called "{dataset.name}". Rename one.')
+        datasets[dataset.name, dataset.knob_text] = dataset
+    if (target or predictors) and not any(dataset.data and dataset.data.notes for dataset in datasets.values()):
+        raise UsageError("--target and --predictors choose columns of a table. Name one with -d FILE.")
+    return list(datasets.values())
+
+
+def _named(spec: str, known: dict[str, list[Source]], target: str | None, predictors: Sequence[str]) -> Dataset:
+    path = Path(spec).expanduser()
+    head, _, knobs = (spec, "", "") if os.path.isfile(path) else spec.partition(":")  # noqa: PTH113
+    is_path = os.path.lexists(path) or "." in head or os.sep in head
+    if is_path and head not in known and not head.endswith(".py"):
+        problem = files.read(path, target, predictors)
+        return Dataset(path.name, problem.digest(), str(path.resolve()), data=problem)
+    name, source = lookup("dataset", head, known)
+    pairs = [[part.strip() for part in knob.split("=")] for knob in knobs.split(",") if knob]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise UsageError(f'cannot read the knobs in "{spec}". Write them as {name}:knob=value,knob=value.')
+    return Dataset(name, source.digest, name if name == head else str(source.path), source, dict(pairs))
+
+
+def _in_memory(spec: DatasetSpec, target: str | None, predictors: Sequence[str]) -> Problem:
+    if isinstance(spec, tuple | list) and len(spec) == 2:
+        X, y = spec
+        if not (hasattr(X, "columns") and isinstance(y, str)):
+            return checked(X, y, predictors=tuple(map(str, getattr(X, "columns", ()))))
+        spec, target = X, y
+    if not hasattr(spec, "iloc") or not hasattr(spec, "columns"):
+        raise UsageError(f"a dataset is a name, a path, (X, y) or a pandas DataFrame, not {type(spec).__name__}.")
+    from .tables import from_frame
+
+    return from_frame(spec, target, predictors)
+
+
+def _knob_value(text: str) -> float | int | str:
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    return int(text) if text.lstrip("+-").isdigit() else number

@@ -1,0 +1,14 @@
+"""How large a data file may be."""
+
+from ..errors import UsageError
+
+# Reading needs about three times this in memory.
+MAX_BYTES = 4 * 10**9
+
+
+def check_size(unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_BYTES:
+        raise UsageError(
+            f"it holds more than the limit of {MAX_BYTES / 1e9:g} GB, unpacked. "
+            "Give a sample of it, and scale that up with --rows."
+        )

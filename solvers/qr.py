@@ -1,0 +1,10 @@
+"""Householder QR without pivoting: solve Rb = Qᵀy."""
+
+import numpy as np
+from scipy.linalg import qr_multiply, solve_triangular
+
+
+def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True) -> np.ndarray:
+    A = np.column_stack([np.ones(len(y), X.dtype), X]) if fit_intercept else X
+    Qty, R = qr_multiply(A, y, mode="right")  # applies the reflections to y, so Q is never formed
+    return np.asarray(solve_triangular(R, Qty))
