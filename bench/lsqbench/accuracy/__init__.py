@@ -1,0 +1,1 @@
+"""The exact solution of a problem, and the verdict on an answer to it."""
