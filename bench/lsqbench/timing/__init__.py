@@ -1,0 +1,1 @@
+"""Worker processes, rounds and intervals."""

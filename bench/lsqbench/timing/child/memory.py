@@ -1,0 +1,61 @@
+"""Measures the memory that a call needs beyond its input."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+LIBC = ctypes.CDLL(None)
+PR_SET_THP_DISABLE = 41
+
+
+def release() -> None:
+    """Hands freed heap back to the system, where it can neither hide growth nor add up over the workers."""
+    if hasattr(LIBC, "malloc_trim"):
+        LIBC.malloc_trim(0)
+
+
+def resident_growth(call: Callable[[], Any]) -> tuple[int | None, Any]:
+    """How far the call raised the kernel's high-water mark, which sees native allocations. Linux only."""
+    release()
+    try:
+        Path("/proc/self/clear_refs").write_text("5")
+    except OSError:
+        return None, call()
+    before = _status()
+    result = call()
+    after = _status()
+    # Code and input that were paged in are not the call's own memory.
+    mapped = sum(after.get(name, 0) - before.get(name, 0) for name in ("RssFile", "RssShmem"))
+    return max(after["VmHWM"] - before["VmRSS"] - max(mapped, 0), 0), result
+
+
+def peak(call: Callable[[], Any], trace: bool) -> int:
+    """The kernel counts in batches of pages, so tracemalloc is asked too where it is affordable."""
+    _allow_huge_pages(False)  # they would round every allocation up to 2 MB
+    try:
+        resident, _ = resident_growth(call)
+    finally:
+        _allow_huge_pages(True)
+    if resident is not None and not trace:
+        return resident
+    tracemalloc.start()
+    try:
+        call()
+        return max(resident or 0, tracemalloc.get_traced_memory()[1])
+    finally:
+        tracemalloc.stop()
+
+
+def _allow_huge_pages(allow: bool) -> None:
+    if hasattr(LIBC, "prctl"):
+        LIBC.prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (not allow, 0, 0, 0)))
+
+
+def _status() -> dict[str, int]:
+    text = Path("/proc/self/status").read_text()
+    return {name: 1024 * int(size) for name, size in re.findall(r"(\w+):\s+(\d+) kB", text)}

@@ -1,0 +1,109 @@
+"""Times every solver of a pool on the data that the pool holds."""
+
+import random
+import statistics
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from .child.failures import Failure
+from .pool import Pool
+from .rounds import race
+
+# Beyond this a call is not repeated just to measure its memory: the first call's figure serves.
+SLOW_CALL = 0.1
+# tracemalloc slows Python code severalfold, and adds nothing once a call uses megabytes.
+TRACE_BELOW = 0.01
+# What a request may take beyond its calls: a second, and the time to compare the input with the original.
+GRACE = 1.0
+GRACE_PER_BYTE = 5e-9
+STALE = "It gave the same answer when its input held new values. Keep nothing between calls."
+
+
+@dataclass
+class Measurement:
+    """All that is learnt of one cell while it is timed."""
+
+    failure: Failure | None = None
+    answers: list[list[float]] = field(default_factory=list)  # the first and the last
+    warning: str = ""
+    first_call_seconds: float | None = None
+    samples: list[float] = field(default_factory=list)
+    resident_samples: list[float] = field(default_factory=list)
+    peak_bytes: int | None = None
+    device_bytes: int | None = None
+
+
+class Stopwatch:
+    """One case on its way through first calls, rounds and closing checks."""
+
+    def __init__(self, pool: Pool, skip: Collection[str], timeout: float, tick: Callable[[], None]) -> None:
+        self.pool, self.timeout, self.tick = pool, timeout, tick
+        self.cells = {
+            solver.name: Measurement(pool.broken.get(solver.name))
+            for solver in pool.solvers
+            if solver.name not in skip
+        }
+
+    def run(self, rng: random.Random) -> dict[str, Measurement]:
+        for name in self._running():
+            self._first_call(name)
+        for name, samples in race(self._running(), self._sample, rng).items():
+            self.cells[name].samples = samples
+            self._finish(name)
+        self.pool.release()
+        return self.cells
+
+    def _running(self) -> list[str]:
+        return [name for name, cell in self.cells.items() if not cell.failure]
+
+    def _ask(self, name: str, method: str, calls: int = 1, **arguments: Any) -> dict[str, Any]:
+        """The worker's reply; empty if the solver failed, which is then on record."""
+        self.tick()
+        grace = GRACE + GRACE_PER_BYTE * self.pool.data.layout["size"]
+        try:
+            reply = self.pool.workers[name].ask(method, calls * self.timeout + grace, **arguments)
+            if reply.get("seconds", 0) > self.timeout:
+                raise Failure("timeout", "")
+            return reply
+        except Failure as failure:
+            if failure.status == "timeout":
+                failure.message = f"A call took more than {self.timeout:g} s. Raise --timeout to wait longer."
+            self.cells[name].failure = failure
+            return {}
+
+    def _first_call(self, name: str) -> None:
+        cell = self.cells[name]
+        if reply := self._ask(name, "begin", **self.pool.data.layout):
+            cell.first_call_seconds, cell.peak_bytes = reply["seconds"], reply["peak"]
+            cell.answers, cell.warning = [reply["answer"]], reply["warning"]
+
+    def _sample(self, name: str) -> tuple[float, float] | None:
+        while True:
+            self.pool.quiet.wait()
+            start = time.perf_counter()
+            if not (reply := self._ask(name, "sample")):
+                return None
+            cost = time.perf_counter() - start
+            if self.pool.quiet.accepts(cost):
+                if reply["resident"] is not None:
+                    self.cells[name].resident_samples.append(reply["resident"])
+                return reply["seconds"], cost
+
+    def _finish(self, name: str) -> None:
+        cell, facts = self.cells[name], self.pool.facts[name]
+        seconds = statistics.median(cell.samples)
+        # A first call that took much longer than the rest was compiling or importing, and its memory too.
+        first_serves = cell.peak_bytes is not None and seconds > max(SLOW_CALL, (cell.first_call_seconds or 0) / 3)
+        if not (reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)):
+            return
+        cell.answers.append(reply["answer"])
+        cell.peak_bytes, cell.device_bytes = reply.get("peak", cell.peak_bytes), reply.get("device_bytes")
+        if "libraries" not in facts:
+            facts |= self._ask(name, "software", 3)
+        if "stale" not in facts and not cell.failure:
+            facts |= self._ask(name, "is_stale", 3)
+            cell.failure = None  # a solver need not cope with the probe's data; it is tried again next case
+        if facts.get("stale"):
+            cell.failure = Failure("wrong", STALE)

@@ -1,0 +1,59 @@
+"""Goes round the cells of a case, one short sample each, until every cell has had enough."""
+
+import random
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from .stats import ROUNDS_FOR_INTERVAL, estimate, is_faster, ratio
+
+# Quick cells run at least this many rounds, which spreads their samples over the machine's moods.
+MIN_ROUNDS = 20
+MAX_ROUNDS = 120
+# An interval is narrow when its ends are within this factor.
+NARROW = 1.025
+# Two cells are in a close race while their medians are within this factor.
+CLOSE = 1.25
+# Seconds that a cell may use: alone, in a close race, and to reach the six rounds that can decide one.
+BUDGET = 0.12
+RACE_BUDGET = 0.5
+DECIDING_BUDGET = 2.5
+# A lone slow cell gets this long to collect the three samples that make a range worth showing.
+RANGE_BUDGET = 0.8
+
+# Given a solver's name: the seconds of a call and the seconds that the sample cost, or None if it failed.
+Sampler = Callable[[str], tuple[float, float] | None]
+
+
+def race(names: Iterable[str], take: Sampler, rng: random.Random) -> dict[str, list[float]]:
+    """The samples of every solver that did not fail."""
+    samples: dict[str, list[float]] = {name: [] for name in names}
+    spent: dict[str, float] = defaultdict(float)
+    running = list(samples)
+    while running:
+        rng.shuffle(running)
+        for name in running:
+            if sample := take(name):
+                samples[name].append(sample[0])
+                spent[name] += sample[1]
+            else:
+                del samples[name]
+        medians = {name: statistics.median(samples[name]) for name in running if name in samples}
+        running = [name for name in medians if _wants_more(name, samples, medians, spent[name])]
+    return samples
+
+
+def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, float], spent: float) -> bool:
+    """Looks at widths and budgets, never at whether an interval excludes a tie: that would bias the ranks."""
+    own, rivals = samples[name], [other for other in medians if other != name]
+    if len(own) < ROUNDS_FOR_INTERVAL:
+        if all(is_faster(own, samples[other]) or is_faster(samples[other], own) for other in rivals):
+            return spent < (RANGE_BUDGET if len(own) < 3 else 2 * BUDGET)
+        return spent < DECIDING_BUDGET
+    close = [samples[other] for other in rivals if 1 / CLOSE < medians[name] / medians[other] < CLOSE]
+    if len(own) >= MAX_ROUNDS or spent >= (RACE_BUDGET if close else BUDGET):
+        return False
+    if len(own) < MIN_ROUNDS:
+        return True
+    intervals = (ratio(own, rival) for rival in close) if close else [estimate(own)]
+    return any(interval.high > interval.low * NARROW for interval in intervals)

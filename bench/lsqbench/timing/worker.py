@@ -1,0 +1,141 @@
+"""The runner's handle on one solver's process, which is paused whenever it is not answering a request."""
+
+import base64
+import json
+import os
+import re
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from ..catalog.solvers import Solver
+from .child.failures import Failure
+
+BOOT = Path(__file__).parent / "child" / "boot.py"
+THREAD_VARIABLES = [
+    "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS",
+]  # fmt: skip
+# glibc raises these thresholds as large blocks are freed, which would make a time depend on earlier cases.
+# The first is where its own rule ends. The second bounds what an idle worker keeps.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+# A worker is ended when the machine has less than this share of its memory left.
+LOW_MEMORY = 0.04
+WATCH_EVERY = 0.1
+# A paused process cannot notice that the runner has died. This shell can: its input ends.
+GUARD = 'read -r _; kill -s KILL -- "-$0"'
+
+
+def environment(threads: int) -> dict[str, str]:
+    return os.environ | ALLOCATOR | dict.fromkeys(THREAD_VARIABLES, str(threads))
+
+
+class Worker:
+    def __init__(self, solver: Solver, threads: int, data_fd: int) -> None:
+        """Starts the process and asks it to import the solver. `receive` gives the outcome."""
+        variables = environment(threads)
+        if solver.python:
+            variables = {name: value for name, value in variables.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
+        self._channel, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs:
+            fds = (theirs.fileno(), data_fd)
+            self.process = subprocess.Popen(
+                [solver.python or sys.executable, BOOT, *map(str, fds)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._log,
+                pass_fds=fds,
+                env=variables,
+                process_group=0,
+            )
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", GUARD, str(self.process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._channel, selectors.EVENT_READ)
+        self.alive = True
+        self._send(
+            "load",
+            path=str(solver.source.path) if solver.source else "",
+            entry=solver.source.module if solver.source else "",
+            pickled=base64.b64encode(solver.pickled).decode(),
+            search_path=sys.path if solver.pickled else [],
+        )
+
+    def ask(self, method: str, timeout: float, **arguments: Any) -> dict[str, Any]:
+        self._signal(signal.SIGCONT)
+        self._send(method, **arguments)
+        return self.receive(timeout)
+
+    def receive(self, timeout: float) -> dict[str, Any]:
+        """The reply to the last request. Raises Failure if there is none, or if it reports one."""
+        deadline, line = time.monotonic() + timeout, b""
+        while not line.endswith(b"\n"):
+            if self._selector.select(WATCH_EVERY):
+                line += self._read()
+            elif self.process.poll() is not None:
+                raise self._death()
+            elif (memory := psutil.virtual_memory()).available < LOW_MEMORY * memory.total:
+                self.close()
+                raise Failure("out_of_memory", "It was stopped as the machine ran out of memory.")
+            elif time.monotonic() > deadline:
+                self.close()
+                raise Failure("timeout", f"It was stopped after {timeout:.3g} s. Raise --timeout to wait longer.")
+        self._signal(signal.SIGSTOP)  # or its idle BLAS threads would spin beside the next sample
+        reply: dict[str, Any] = json.loads(line)
+        if "failure" in reply:
+            raise Failure(*reply["failure"])
+        return reply
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._guard.communicate()
+            self.process.kill()
+            self.process.wait()
+            for resource in (self._selector, self._channel, self._log):
+                resource.close()
+
+    def _send(self, method: str, **arguments: Any) -> None:
+        with suppress(ConnectionError):  # a dead worker is reported by `receive`
+            self._channel.sendall(json.dumps([method, arguments]).encode() + b"\n")
+
+    def _read(self) -> bytes:
+        with suppress(ConnectionError):
+            if chunk := self._channel.recv(2**16):
+                return chunk
+        raise self._death()
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, number)
+
+    def _death(self) -> Failure:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+        self._log.seek(0)
+        log, code = self._log.read(2**14).decode(errors="replace").strip(), self.process.returncode
+        self.close()
+        if code is None:
+            return Failure("crashed", "It closed the worker's connection to the runner.")
+        if code == -signal.SIGKILL:
+            return Failure("out_of_memory", "It was killed (SIGKILL), as the system does when memory runs out.")
+        if code >= 0:
+            return Failure("crashed", f"It exited with status {code}. {log.rpartition(chr(10))[2]}".strip(), log)
+        frames = re.findall(r'File "(.*)", line (\d+) in (\w+)', log)
+        where = [f" ({Path(file).name}, line {line})" for file, line, name in frames if name == "solve"]
+        return Failure("crashed", f"{signal.strsignal(-code)}{''.join(where[-1:])}.", log)
