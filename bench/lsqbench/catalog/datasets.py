@@ -5,7 +5,7 @@ import inspect
 import os
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,12 @@ class Dataset:
 
     def constant(self, name: str) -> Any:
         return self.source.constant(name) if self.source else None
+
+    def with_knobs(self, text: str) -> "Dataset":
+        pairs = [[part.strip() for part in knob.split("=")] for knob in text.split(",") if knob]
+        if not all(len(pair) == 2 and all(pair) for pair in pairs):
+            raise UsageError(f'cannot read the knobs "{text}". Write {self.name}:knob=value,knob=value.')
+        return replace(self, knobs=dict(pairs))
 
     def original(self, rows: int, features: int, seed: int) -> Problem:
         """What the dataset gives when asked for this size. Real data keeps its own."""
@@ -105,10 +111,7 @@ def _named(spec: str, known: dict[str, list[Source]], target: str | None, predic
         problem = files.read(path, target, predictors)
         return Dataset(path.name, problem.digest(), str(path.resolve()), data=problem)
     name, source = lookup("dataset", head, known)
-    pairs = [[part.strip() for part in knob.split("=")] for knob in knobs.split(",") if knob]
-    if not all(len(pair) == 2 and all(pair) for pair in pairs):
-        raise UsageError(f'cannot read the knobs in "{spec}". Write them as {name}:knob=value,knob=value.')
-    return Dataset(name, source.digest, name if name == head else str(source.path), source, dict(pairs))
+    return Dataset(name, source.digest, name if name == head else str(source.path), source).with_knobs(knobs)
 
 
 def _in_memory(spec: DatasetSpec, target: str | None, predictors: Sequence[str]) -> Problem:
