@@ -1,0 +1,92 @@
+"""Hands the user's data to the kernels as float64, in chunks and on all cores, never copying it whole."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+from numba import config
+
+# Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
+ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**11
+# A thread must have this much work, in multiplications and moves, to repay the 100 µs that waking it takes.
+WORK_PER_THREAD = 2_000_000
+
+
+def work(rows: int, features: int) -> int:
+    return rows * (features + 1) * (features + 14) // 2
+
+
+class Rows:
+    def __init__(self, X: Any, y: Any) -> None:
+        self.columns: list[np.ndarray] = []
+        if hasattr(X, "iloc") and X.ndim == 2 and not _is_one_array(X):
+            self.columns = [_numbers("X", column) for _, column in X.items()]
+            self.shape: tuple[int, ...] = X.shape
+            dtypes = [column.dtype for column in self.columns]
+        else:
+            X = _numbers("X", X)
+            self.X = X[:, None] if X.ndim == 1 else X
+            self.shape, dtypes = self.X.shape, [X.dtype]
+        y = _numbers("y", y)
+        self.y = y[:, 0] if y.shape[1:] == (1,) else y
+        if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
+            raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
+        if 0 in self.shape:
+            raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
+        self.roundoff = 2.0**-24 if all(dtype == np.float32 for dtype in dtypes) else 2.0**-53
+        self.is_float64 = not self.columns and dtypes[0] == self.y.dtype == np.float64
+
+    def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        X = np.array([column[rows] for column in self.columns], float).T if self.columns else self.X[rows]
+        return X.astype(float, copy=False), self.y[rows].astype(float, copy=False)
+
+    def reduce(
+        self, function: Callable[..., np.ndarray], merge: Callable[..., np.ndarray], longest: int, cost: int = 1
+    ) -> np.ndarray:
+        """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order."""
+        rows, features = self.shape
+        step = longest if self.is_float64 else min(longest, max(ELEMENTS_PER_CHUNK // features, FEWEST_ROWS))
+        threads = min(_threads(), rows // 256, cost * work(rows, features) // WORK_PER_THREAD)
+        if threads <= 1 and rows <= step:
+            return function(*self[:])
+
+        def share(start: int, stop: int) -> np.ndarray:
+            return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
+
+        edges = [rows * i // max(threads, 1) for i in range(max(threads, 1) + 1)]
+        others: Iterator[np.ndarray] = _pool().map(share, edges[1:-1], edges[2:])
+        return reduce(merge, others, share(*edges[:2]))
+
+
+def _numbers(name: str, values: Any) -> np.ndarray:
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiubO" or np.ma.is_masked(values):
+        raise ValueError(f"{name} must hold real numbers, none of them masked, not {array.dtype}")
+    try:
+        return array.astype(float) if array.dtype.kind == "O" else array
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} holds a missing value or text: {error}") from None
+
+
+def _is_one_array(frame: Any) -> bool:
+    """Whether a DataFrame turns into an array without a large copy."""
+    return bool(frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values))
+
+
+@cache
+def _threads() -> int:
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(min(config.NUMBA_NUM_THREADS, int(limit)) if limit.isdigit() else config.NUMBA_NUM_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Numba's own thread pool is not safe to enter from two threads, and spins when idle."""
+    return ThreadPoolExecutor(max(_threads() - 1, 1), "lsqbench")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)

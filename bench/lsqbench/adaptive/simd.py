@@ -1,0 +1,138 @@
+"""Short vectors of float64 for Numba.
+
+The compiler vectorises a sum only if it may reorder it, which would undo compensated arithmetic. These
+vectors keep the order. LLVM maps them to whatever registers the CPU has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+DOUBLE, INDEX = ir.DoubleType(), ir.IntType(32)
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(f"Vector{lanes}")
+
+
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(DOUBLE, kind.lanes)))
+
+
+def _arithmetic(operation: Callable[..., Any], instruction: str) -> None:
+    type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
+    lower_builtin(operation, Vector, Vector)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
+
+
+_arithmetic(operator.add, "fadd")
+_arithmetic(operator.sub, "fsub")
+_arithmetic(operator.mul, "fmul")
+
+
+def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Makes a three-argument function that writes LLVM instructions callable from Numba."""
+
+    def decorate(write: Callable[..., Any]) -> Any:
+        def typed(_: Any, a: Any, b: Any, c: Any) -> Any:
+            kind = result(a, b, c)
+            return kind and (kind(a, b, c), lambda context, builder, call, values: write(context, builder, call, *values))
+
+        typed.__name__, typed.__doc__ = write.__name__, write.__doc__
+        return intrinsic(prefer_literal=True)(typed)
+
+    return decorate
+
+
+def _of_lanes(*kinds: Any) -> Vector | None:
+    return Vector(kinds[-1].literal_value) if isinstance(kinds[-1], types.IntegerLiteral) else None
+
+
+def _address(context: Any, builder: Any, call: Any, array: Any, index: Any) -> Any:
+    kind, index_kinds = call.args[:2]
+    numbers = cgutils.unpack_tuple(builder, index)
+    numbers = [context.cast(builder, n, k, types.intp) for n, k in zip(numbers, index_kinds, strict=True)]
+    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), numbers)
+
+
+def _assembled(builder: Any, scalars: list[Any]) -> Any:
+    vector = ir.Constant(ir.VectorType(DOUBLE, len(scalars)), None)
+    for lane, scalar in enumerate(scalars):
+        vector = builder.insert_element(vector, scalar, INDEX(lane))
+    return vector
+
+
+@_operation(_of_lanes)
+def load(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
+    """Adjacent numbers, from array[index] on."""
+    pointer = context.get_value_type(call.return_type).as_pointer()
+    return builder.load(builder.bitcast(_address(context, builder, call, array, index), pointer), align=1)
+
+
+@_operation(lambda *_: types.none)
+def store(context: Any, builder: Any, call: Any, array: Any, index: Any, vector: Any) -> Any:
+    address = _address(context, builder, call, array, index)
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
+@_operation(lambda *_: types.none)
+def prefetch(context: Any, builder: Any, call: Any, array: Any, index: Any, offset: Any) -> Any:
+    """Starts to fetch the memory `offset` bytes past array[index]. Any address is safe."""
+    address = builder.bitcast(_address(context, builder, call, array, index), cgutils.voidptr_t)
+    signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INDEX, INDEX, INDEX])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [builder.gep(address, [offset]), INDEX(0), INDEX(2), INDEX(1)])
+    return context.get_dummy_value()
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def vector(_: Any, scalars: Any) -> Any:
+    """A vector of the floats in a tuple."""
+
+    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        return _assembled(builder, cgutils.unpack_tuple(builder, values[0]))
+
+    return Vector(len(scalars))(scalars), write
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def total(_: Any, kind: Any) -> Any:
+    """The sum of a vector's lanes."""
+
+    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        terms = [builder.extract_element(values[0], INDEX(lane)) for lane in range(kind.lanes)]
+        while len(terms) > 1:
+            terms = [builder.fadd(a, b) for a, b in zip(terms[::2], terms[1::2], strict=True)]
+        return terms[0]
+
+    return types.float64(kind), write
+
+
+@_operation(_of_lanes)
+def repeated(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
+    """The numbers from array[index] on, each four times: a a a a b b b b ..."""
+    address = _address(context, builder, call, array, index)
+    scalars = [builder.load(builder.gep(address, [INDEX(i)])) for i in range(call.return_type.lanes // 4)]
+    return _assembled(builder, [scalar for scalar in scalars for _ in range(4)])
+
+
+@_operation(_of_lanes)
+def tiled(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
+    """Four numbers from array[index] on, over and over: a b c d a b c d ..."""
+    pointer = builder.bitcast(_address(context, builder, call, array, index), ir.VectorType(DOUBLE, 4).as_pointer())
+    four, lanes = builder.load(pointer, align=1), call.return_type.lanes
+    return builder.shuffle_vector(four, four, ir.Constant(ir.VectorType(INDEX, lanes), [0, 1, 2, 3] * (lanes // 4)))
+
+
+@_operation(lambda a, b, c: a)
+def fma(context: Any, builder: Any, call: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, rounded once. Takes floats or vectors."""
+    name = f"llvm.fma.v{a.type.count}f64" if isinstance(a.type, ir.VectorType) else "llvm.fma.f64"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(a.type, [a.type] * 3), name)
+    return builder.call(function, [a, b, c])
