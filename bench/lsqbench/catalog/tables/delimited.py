@@ -1,0 +1,135 @@
+"""Reads delimited text as people save it."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+
+import charset_normalizer
+import clevercsv
+import pyarrow as pa
+from pyarrow import csv as arrow
+
+from ...errors import UsageError
+from .columns import Sheet
+from .spelling import MISSING, decimal_mark, is_number
+
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le"]
+DELIMITERS = [",", ";", "\t", "|", " "]
+# The layout is read from the start of the file. Finding the delimiter is slow, so it is shown less.
+LAYOUT_ROWS, LAYOUT_BYTES = 200, 2**21
+DELIMITER_BYTES, DELIMITER_LINES = 2**12, 8
+
+
+def read(data: bytes | bytearray) -> Sheet:
+    guess = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
+    if guess is None:
+        raise UsageError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, Excel or Parquet.")
+    if guess.encoding != "utf_8":
+        data = str(guess).encode()
+    lines = [line for line in _start(data).splitlines() if line.strip()]
+    if any("\0" in line for line in lines):
+        raise UsageError("it is not a text file. Save it as CSV, Excel or Parquet.")
+    count = max(
+        sum(size < DELIMITER_BYTES for size in itertools.accumulate(map(len, lines))), DELIMITER_LINES
+    )
+    dialect = clevercsv.Detector().detect("\n".join(lines[:count]), delimiters=DELIMITERS) if lines else None
+    if not dialect or not dialect.delimiter:
+        raise UsageError(
+            "found no columns. Separate at least two with commas, semicolons, tabs, | or spaces."
+        )
+    if dialect.delimiter == " ":
+        data = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data))
+    return parse(data, dialect.delimiter)
+
+
+def parse(data: bytes | bytearray, delimiter: str) -> Sheet:
+    reader = csv.reader(io.StringIO(_start(data), newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        records = [
+            ([cell.strip() for cell in row], reader.line_num) for row in itertools.islice(reader, LAYOUT_ROWS)
+        ]
+    except csv.Error as error:
+        raise UsageError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
+    rows = [row for row, _ in records]
+    first, header = _table_start(rows)
+    body = [row for row in rows[first:] if any(row)]
+    if not body:
+        raise UsageError("it has a header but no rows.")
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    names = (
+        [str(number + 1) for number in range(width)] if header is None else (header + [""] * width)[:width]
+    )
+    if header and _extent(header) > width:
+        raise UsageError(
+            f"the header has {_extent(header)} names, but the rows have {width} cells. Make them match."
+        )
+    mark = decimal_mark(cell for row in body for cell in row)
+    skipped = records[first - 1][1] if first else 0
+    table = _cells(data, delimiter, mark, skipped, width)
+    notes = ("It has no header, so its columns are named 1, 2, ...",) if header is None else ()
+    return Sheet(names, table.columns, skipped + 1, mark, notes)
+
+
+def _start(data: bytes | bytearray) -> str:
+    return data[:LAYOUT_BYTES].decode("utf-8-sig", errors="ignore")
+
+
+def _extent(row: list[str]) -> int:
+    return max((number + 1 for number, cell in enumerate(row) if cell), default=0)
+
+
+def _table_start(rows: list[list[str]]) -> tuple[int, list[str] | None]:
+    """The index of the first row of data, and the header if there is one.
+
+    The table starts at the first row that reaches as far right as most rows do; anything above is a title.
+    That row is the header if it has words above numbers.
+    """
+    extents = Counter(_extent(row) for row in rows if sum(map(bool, row)) > 1)
+    if not extents:
+        raise UsageError("it needs at least two columns: a predictor and a target.")
+    usual = max(extents, key=lambda extent: (extents[extent], extent))
+    top = next(i for i, row in enumerate(rows) if _extent(row) >= usual and sum(map(bool, row)) > 1)
+    below = list(itertools.zip_longest(*rows[top + 1 :], fillvalue=""))
+    numeric = [2 * sum(map(is_number, cells)) > sum(cell not in MISSING for cell in cells) for cells in below]
+    is_word = [cell not in MISSING and not is_number(cell) for cell in rows[top]]
+    if any(word and numbers for word, numbers in zip(is_word, numeric, strict=False)) or not any(
+        map(is_number, rows[top])
+    ):
+        return top + 1, rows[top]
+    above = rows[top - 1] if top else []
+    if len(above) == len(rows[top]) - 1 > 1 and all(above):  # R writes no name over the row labels
+        return top, ["", *above]
+    return top, None
+
+
+def _cells(data: bytes | bytearray, delimiter: str, mark: str | None, skipped: int, width: int) -> pa.Table:
+    ragged = []
+
+    def on_ragged(row: arrow.InvalidRow) -> str:
+        if row.text.strip(f"{delimiter} \t\x1a"):
+            ragged.append(row)
+        return "error" if ragged else "skip"
+
+    try:
+        return arrow.read_csv(
+            pa.BufferReader(data),
+            arrow.ReadOptions(skip_rows=skipped, column_names=list(map(str, range(width))), block_size=2**22),
+            arrow.ParseOptions(
+                delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False, invalid_row_handler=on_ragged
+            ),
+            arrow.ConvertOptions(
+                null_values=list(MISSING), strings_can_be_null=True, decimal_point=mark or ".",
+                true_values=[], false_values=[],
+            ),
+        )  # fmt: skip
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
+    text, cells = ragged[0].text, ragged[0].actual_columns
+    found = re.search(rb"(?m)^" + re.escape(text.encode()) + rb"\r?$", data)  # Arrow's threads keep no count
+    line = 1 + data.count(b"\n", 0, found.start() if found else 0)
+    raise UsageError(f'row {line} ("{text[:40]}") has {cells} cells, not {width}. Fix or delete that row.')
