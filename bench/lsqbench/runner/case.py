@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -19,13 +18,14 @@ from ..problem import Problem
 from ..store.records import Case, Cell
 from ..timing.measure import Measurement, Stopwatch
 from ..timing.pool import Pool
+from ..timing.rounds import MAX_ROUNDS
 from . import machine
 from .plan import Job
 
 
 class CaseRunner:
-    def __init__(self, solvers: Sequence[Solver]) -> None:
-        self.solvers = solvers
+    def __init__(self, solvers: Sequence[Solver], rounds: int = MAX_ROUNDS) -> None:
+        self.solvers, self.rounds = solvers, rounds
         self.pool: Pool | None = None
         self.traces: dict[str, str] = {}  # each solver's last traceback; not stored, as it holds paths
 
@@ -39,11 +39,13 @@ class CaseRunner:
         with threadpool_limits(1):
             problem, resampled = job.dataset.make(job.key.rows, job.features, job.seed)
             if (problem.X.shape[1], problem.X.dtype.name) != (job.key.features, job.key.dtype):
-                raise UsageError(f"dataset {job.key.dataset}: its features and dtype must not depend on rows.")
+                raise UsageError(
+                    f"dataset {job.key.dataset}: its features and dtype must not depend on rows."
+                )
             problem = self.pool.data.hold(problem)
             reference = Reference(problem)
             self.pool.wait_until_loaded()
-            measured = Stopwatch(self.pool, skips, job.timeout, tick).run(random.Random())
+            measured = Stopwatch(self.pool, skips, job.timeout, tick).run(self.rounds)
             verdicts = {
                 name: _worst(problem, reference, cell.answers, job.digits)
                 for name, cell in measured.items()
@@ -77,14 +79,21 @@ class CaseRunner:
         self.pool = None
 
 
-def _worst(problem: Problem, reference: Reference, answers: list[list[float]], digits: float | None) -> Verdict:
+def _worst(
+    problem: Problem, reference: Reference, answers: list[list[float]], digits: float | None
+) -> Verdict:
     distinct = dict.fromkeys(map(tuple, answers))
     verdicts = [judge(problem, reference, np.array(answer), digits) for answer in distinct]
     return min(verdicts, key=lambda verdict: (verdict.status == "ok", verdict.digits))
 
 
 def _cell(
-    name: str, problem: Problem, measured: Measurement, verdict: Verdict | None, facts: dict[str, Any], job: Job
+    name: str,
+    problem: Problem,
+    measured: Measurement,
+    verdict: Verdict | None,
+    facts: dict[str, Any],
+    job: Job,
 ) -> Cell:
     fields = {"solver": name} | {key: facts[key] for key in ("device", "libraries", "pools") if key in facts}
     if measured.failure:
@@ -116,6 +125,10 @@ def _rounded(samples: list[float]) -> list[float]:
 
 def _agreement(reference: Reference, verdicts: dict[str, Verdict]) -> tuple[tuple[str, str, float], ...]:
     return tuple(
-        (a, b, round(reference.digits(first.error - second.error), 2) if first.error and second.error else 0.0)
+        (
+            a,
+            b,
+            round(reference.digits(first.error - second.error), 2) if first.error and second.error else 0.0,
+        )
         for (a, first), (b, second) in itertools.combinations(verdicts.items(), 2)
     )

@@ -17,7 +17,9 @@ CELL_SECONDS, ELEMENT_SECONDS = 0.1, 1e-7
 
 def skips(job: Job, solvers: Sequence[str], done: Sequence[Case]) -> dict[str, str]:
     """The solvers to leave out of this case, each with the reason."""
-    reasons = {solver: _timed_out(job.key, solver, done) or _too_slow(job, solver, done) for solver in solvers}
+    reasons = {
+        solver: _timed_out(job.key, solver, done) or _too_slow(job, solver, done) for solver in solvers
+    }
     return {solver: reason for solver, reason in reasons.items() if reason}
 
 

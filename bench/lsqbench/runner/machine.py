@@ -39,7 +39,9 @@ def cores() -> int:
 @cache
 def describe() -> Machine:
     host = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
-    return Machine(_cpu(), cores(), psutil.virtual_memory().total, f"{platform.system()} {platform.machine()}", host)
+    return Machine(
+        _cpu(), cores(), psutil.virtual_memory().total, f"{platform.system()} {platform.machine()}", host
+    )
 
 
 def packages() -> dict[str, str]:
@@ -56,7 +58,9 @@ def interpreter(label: str, python: str) -> tuple[str, dict[str, str]]:
     if not path:
         raise UsageError(f"--env {label}: {python} is not a program. Give the path of a python executable.")
     try:
-        output = subprocess.run([path, "-E", "-c", LIST_PACKAGES], capture_output=True, timeout=60, check=True, cwd="/")
+        output = subprocess.run(
+            [path, "-E", "-c", LIST_PACKAGES], capture_output=True, timeout=60, check=True, cwd="/"
+        )
         versions: dict[str, str] = json.loads(output.stdout)
     except (OSError, subprocess.SubprocessError, ValueError):
         versions = {"python": "0"}

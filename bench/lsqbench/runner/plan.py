@@ -41,13 +41,24 @@ def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -
     suite = SUITES[settings.suite]
     timeout = settings.timeout or suite.timeout
     cap = settings.timeout or (max(suite.cap, CAP_AT_CHOSEN_SIZES) if settings.rows else suite.cap)
-    shapes = [shape for dataset, sweep in _sweeps(settings, specs) for shape in _shapes(dataset, sweep, settings, local)]
+    shapes = [
+        shape
+        for dataset, sweep in _sweeps(settings, specs)
+        for shape in _shapes(dataset, sweep, settings, local)
+    ]
     jobs = {}
     for threads in settings.threads or (machine.cores(),):
         for dataset, rows, asked, features, dtype in shapes:
             key = Key(dataset.name, dataset.knob_text, rows, features, dtype, threads)
             jobs[key] = Job(key, dataset, asked, settings.seed, cap, timeout, settings.digits)
     return list(jobs.values())
+
+
+def own_size(dataset: Dataset) -> Job:
+    """The dataset as it comes, outside any suite."""
+    ((_, rows, asked, features, dtype),) = _shapes(dataset, Sweep(dataset.spec), Settings(), local=True)
+    key = Key(dataset.name, dataset.knob_text, rows, features, dtype, machine.cores())
+    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None)
 
 
 def _check(settings: Settings, local: bool) -> None:

@@ -28,7 +28,9 @@ def decades(first: int, last: int) -> tuple[int, ...]:
 
 
 DIABETES = (Sweep("diabetes", (0, *decades(4, 6))), Sweep("diabetes_bmi", (0, *decades(4, 6))))
-FEW_HARD = tuple(map(Sweep, ("conditioned:condition=1e8", "mixed_scales", "timestamps", "collinear:kind=duplicate")))
+FEW_HARD = tuple(
+    map(Sweep, ("conditioned:condition=1e8", "mixed_scales", "timestamps", "collinear:kind=duplicate"))
+)
 ALL_HARD = (
     *(Sweep(f"conditioned:condition=1e{k},residual={r}") for r in (0, 1) for k in range(0, 15, 2)),
     *map(Sweep, ("mixed_scales", "timestamps", "polynomial:degree=5", "polynomial:degree=10", "longley")),
@@ -39,12 +41,22 @@ ALL_HARD = (
 
 SUITES = {
     "quick": Suite(
-        (Sweep("synthetic", decades(2, 4), (1, 10)), Sweep("diabetes"), Sweep("diabetes_bmi"), Sweep("mixed_scales")),
+        (
+            Sweep("synthetic", decades(2, 4), (1, 10)),
+            Sweep("diabetes"),
+            Sweep("diabetes_bmi"),
+            Sweep("mixed_scales"),
+        ),
         cap=1,
         timeout=30,
     ),
     "default": Suite(
-        (Sweep("synthetic", decades(2, 7), (1,)), Sweep("synthetic", decades(2, 6), (10,)), *DIABETES, *FEW_HARD),
+        (
+            Sweep("synthetic", decades(2, 7), (1,)),
+            Sweep("synthetic", decades(2, 6), (10,)),
+            *DIABETES,
+            *FEW_HARD,
+        ),
         cap=5,
         timeout=30,
     ),

@@ -1,0 +1,50 @@
+"""Tries one solver against the contract, on easy data and then on hard."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ..catalog.solvers import SolverSpec
+from ..store.records import Case, Cell, Settings
+from .case import CaseRunner
+from .plan import plan
+from .setup import prepare
+
+EASY = Settings(rows=(200,), features=(1, 4))
+HARD = [
+    "conditioned:condition=1e4", "conditioned:condition=1e8", "conditioned:condition=1e8,residual=1",
+    "mixed_scales", "timestamps", "polynomial:degree=10", "collinear:kind=duplicate", "collinear:kind=constant",
+    "wide", "large_integers", "column_major", "strided",
+]  # fmt: skip
+# These statuses break the contract on any data. Other failures on hard data are a solver's limits.
+BROKEN = ("mutated_input",)
+
+
+@dataclass(frozen=True)
+class Finding:
+    case: Case
+    cell: Cell
+    trace: str
+
+    @property
+    def is_fault(self) -> bool:
+        return self.cell.status in BROKEN or (self.cell.status != "ok" and not self.case.hard)
+
+
+def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
+    """Stops at the first fault: what follows would only repeat it."""
+    ready = prepare(replace(EASY, timeout=timeout), [spec], ["synthetic"], local=True)
+    jobs = (
+        ready.jobs
+        + plan(Settings(timeout=timeout), HARD)
+        + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
+    )
+    with closing(CaseRunner(ready.solvers, rounds=1)) as runner:
+        for job in jobs:
+            case = runner.run(job, {})
+            finding = Finding(case, case.cells[0], runner.traces.pop(case.cells[0].solver, ""))
+            yield finding
+            if finding.is_fault:
+                return
