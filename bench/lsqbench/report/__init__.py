@@ -1,0 +1,1 @@
+"""Tables, plots, pages and comparisons. Reads stored results and nothing else."""

@@ -1,0 +1,83 @@
+"""Pairs the cells of two runs, and separates a change in a solver from the drift of the machine."""
+
+import math
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..store.records import Case, Cell, Run
+from ..timing import stats
+from ..timing.stats import Interval
+
+# A cell must have moved this many times as far as nine in ten cells of the controls did.
+NOISE_MULTIPLE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """One cell in both runs."""
+
+    case: Case
+    old: Cell
+    new: Cell
+    same_machine: bool  # hardware and threads
+    unchanged: bool  # code and libraries
+
+    @cached_property
+    def ratio(self) -> Interval | None:
+        """New time over old."""
+        if not (self.old.samples and self.new.samples):
+            return None
+        old, new = stats.estimate(self.old.samples), stats.estimate(self.new.samples)
+        # The runs are independent, so their uncertainties add in quadrature.
+        below = math.hypot(math.log(new.middle / new.low), math.log(old.high / old.middle))
+        above = math.hypot(math.log(new.high / new.middle), math.log(old.middle / old.low))
+        middle = new.middle / old.middle
+        return Interval(middle, middle / math.exp(below), middle * math.exp(above))
+
+
+def pairs(old: Run, new: Run) -> list[Pair]:
+    earlier = {case.key: case for case in old.cases}
+    threads = [{case.threads for case in run.cases} for run in (old, new)]
+    if len(threads[0]) == len(threads[1]) == 1:  # machines with different cores have different defaults
+        earlier = {key._replace(threads=new.cases[0].threads): case for key, case in earlier.items()}
+    found = []
+    for case in new.cases:
+        if before := earlier.get(case.key):
+            same_machine = (before.machine.hardware, before.threads) == (case.machine.hardware, case.threads)
+            for cell in case.cells:
+                if was := before.cell(cell.solver):
+                    same_code = old.manifest.solvers[cell.solver] == new.manifest.solvers[cell.solver]
+                    found.append(
+                        Pair(case, was, cell, same_machine, same_code and was.libraries == cell.libraries)
+                    )
+    return found
+
+
+class Controls:
+    """The solvers that did not change. No solver is ever its own control."""
+
+    def __init__(self, every: list[Pair]) -> None:
+        self.ratios = {pair: pair.ratio.middle for pair in every if pair.unchanged and pair.ratio}
+        self._by_case = defaultdict(list)
+        for pair in self.ratios:
+            self._by_case[pair.case.key].append(pair)
+        self._noise: dict[str, float] = {}
+
+    def drift(self, pair: Pair) -> float | None:
+        """How far the controls moved where this cell was timed; None if there are none."""
+        near = [other for other in self._by_case[pair.case.key] if other is not pair]
+        near = near or [other for other in self.ratios if other.new.solver != pair.new.solver]
+        return statistics.median(self.ratios[other] for other in near) if near else None
+
+    def noise(self, solver: str) -> float:
+        """The factor by which a cell can move for no reason, judging by the other solvers."""
+        if solver not in self._noise:
+            moves = sorted(
+                abs(math.log(ratio / (self.drift(pair) or 1)))
+                for pair, ratio in self.ratios.items()
+                if pair.new.solver != solver
+            )
+            self._noise[solver] = math.exp(NOISE_MULTIPLE * moves[9 * len(moves) // 10]) if moves else 1.0
+        return self._noise[solver]
