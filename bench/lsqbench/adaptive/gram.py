@@ -49,7 +49,15 @@ def choose_shift(X: np.ndarray, y: np.ndarray, shift: np.ndarray) -> None:
 
 
 @helper
-def _pack(X: np.ndarray, y: np.ndarray, start: int, count: int, shift: np.ndarray, scale: np.ndarray, tile: np.ndarray) -> None:
+def _pack(
+    X: np.ndarray,
+    y: np.ndarray,
+    start: int,
+    count: int,
+    shift: np.ndarray,
+    scale: np.ndarray,
+    tile: np.ndarray,
+) -> None:
     features = X.shape[1]
     for panel in range(features // 4):
         j = 4 * panel

@@ -24,7 +24,9 @@ def multiply(a_high: float, a_low: float, b_high: float, b_low: float) -> tuple[
 
 
 @helper
-def minus_product(high: float, low: float, a_high: float, a_low: float, b_high: float, b_low: float) -> tuple[float, float]:
+def minus_product(
+    high: float, low: float, a_high: float, a_low: float, b_high: float, b_low: float
+) -> tuple[float, float]:
     product_high, product_low = multiply(a_high, a_low, b_high, b_low)
     return add(high, low, -product_high, -product_low)
 

@@ -31,7 +31,9 @@ def _subtract_row(high: np.ndarray, low: np.ndarray, k: int, t: int) -> None:
     a_high, a_low = high[t, k], low[t, k]
     row_high, row_low, other_high, other_low = high[k, k:], low[k, k:], high[t, k:], low[t, k:]
     for i in range(len(row_high)):
-        row_high[i], row_low[i] = pairs.minus_product(row_high[i], row_low[i], a_high, a_low, other_high[i], other_low[i])
+        row_high[i], row_low[i] = pairs.minus_product(
+            row_high[i], row_low[i], a_high, a_low, other_high[i], other_low[i]
+        )
 
 
 @helper
@@ -92,5 +94,7 @@ def solve(sums: np.ndarray, scale: np.ndarray, fit_intercept: bool, roundoff: fl
         for k in range(i):
             table[j, k] = high[k, i]
         table[j, i] = 1 / high[i, i]
-        table[size, j] = (high[i, size] + low[i, size]) * ((1.0 if is_ones else scale[order[i]]) / scale[features])
+        table[size, j] = (high[i, size] + low[i, size]) * (
+            (1.0 if is_ones else scale[order[i]]) / scale[features]
+        )
     return table

@@ -67,7 +67,9 @@ def _substitute_back(table: np.ndarray, row: int) -> None:
 
 
 @kernel(SUMS, VECTOR, types.intp, types.boolean, types.float64)
-def solve(sums: np.ndarray, shift: np.ndarray, rows: int, fit_intercept: bool, roundoff: float) -> np.ndarray | None:
+def solve(
+    sums: np.ndarray, shift: np.ndarray, rows: int, fit_intercept: bool, roundoff: float
+) -> np.ndarray | None:
     """The Cholesky factor with the parameters as a last row, or None if they cannot be trusted."""
     features, first = len(shift) - 1, int(fit_intercept)
     size = features + first
@@ -98,7 +100,11 @@ def solve(sums: np.ndarray, shift: np.ndarray, rows: int, fit_intercept: bool, r
     # The tiles' rounding errors average out, down to that of the sum itself.
     noise = U * max(3 * math.sqrt(TILE / max(rows, TILE)), 0.75) * (math.sqrt(solved) + norms[size])
     allowed = min(ALLOWED_ROUNDOFFS * roundoff, ALLOWED_AT_MOST) / noise
-    if not (math.sqrt(slopes_error / slopes) < allowed and math.sqrt(whole_error / whole) < allowed and whole < math.inf):
+    if not (
+        math.sqrt(slopes_error / slopes) < allowed
+        and math.sqrt(whole_error / whole) < allowed
+        and whole < math.inf
+    ):
         return None
     return table[: size + 1]
 

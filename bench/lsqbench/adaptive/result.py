@@ -33,7 +33,11 @@ class Fit:
         """An estimate of the condition number of the independent columns, each scaled to norm 1."""
         factor = self._table[:-1, : self.rank]
         factor = factor[factor.any(axis=1)]
-        return float(np.linalg.cond(factor / np.linalg.norm(factor, axis=1, keepdims=True))) if factor.size else 1.0
+        return (
+            float(np.linalg.cond(factor / np.linalg.norm(factor, axis=1, keepdims=True)))
+            if factor.size
+            else 1.0
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """Columns are taken by position. With one predictor, X may be one-dimensional."""

@@ -33,7 +33,9 @@ class Rows:
         y = _numbers("y", y)
         self.y = y[:, 0] if y.shape[1:] == (1,) else y
         if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
-            raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
+            raise ValueError(
+                f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}"
+            )
         if 0 in self.shape:
             raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
         self.roundoff = 2.0**-24 if all(dtype == np.float32 for dtype in dtypes) else 2.0**-53
@@ -44,7 +46,11 @@ class Rows:
         return X.astype(float, copy=False), self.y[rows].astype(float, copy=False)
 
     def reduce(
-        self, function: Callable[..., np.ndarray], merge: Callable[..., np.ndarray], longest: int, cost: int = 1
+        self,
+        function: Callable[..., np.ndarray],
+        merge: Callable[..., np.ndarray],
+        longest: int,
+        cost: int = 1,
     ) -> np.ndarray:
         """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order."""
         rows, features = self.shape
@@ -54,7 +60,9 @@ class Rows:
             return function(*self[:])
 
         def share(start: int, stop: int) -> np.ndarray:
-            return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
+            return reduce(
+                merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step))
+            )
 
         edges = [rows * i // max(threads, 1) for i in range(max(threads, 1) + 1)]
         others: Iterator[np.ndarray] = _pool().map(share, edges[1:-1], edges[2:])
@@ -73,7 +81,9 @@ def _numbers(name: str, values: Any) -> np.ndarray:
 
 def _is_one_array(frame: Any) -> bool:
     """Whether a DataFrame turns into an array without a large copy."""
-    return bool(frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values))
+    return bool(
+        frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values)
+    )
 
 
 @cache

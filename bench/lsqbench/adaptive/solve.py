@@ -43,7 +43,9 @@ def fit(X: Any, y: Any, fit_intercept: bool = True) -> Fit:
 
 def _quick(data: Rows, fit_intercept: bool) -> np.ndarray | None:
     rows, features = data.shape
-    shift = quick.shift_for(*data[:: 1 + rows // (4 * SHIFT_ROWS)]) if fit_intercept else np.zeros(features + 1)
+    shift = (
+        quick.shift_for(*data[:: 1 + rows // (4 * SHIFT_ROWS)]) if fit_intercept else np.zeros(features + 1)
+    )
     ones = np.ones(features + 1)
     sums = data.reduce(lambda X, y: gram(X, y, shift, ones, False), merge, rows)
     return quick.solve(sums, shift, rows, fit_intercept, data.roundoff)

@@ -46,10 +46,10 @@ class Stopwatch:
             if solver.name not in skip
         }
 
-    def run(self, rng: random.Random) -> dict[str, Measurement]:
+    def run(self, most_rounds: int) -> dict[str, Measurement]:
         for name in self._running():
             self._first_call(name)
-        for name, samples in race(self._running(), self._sample, rng).items():
+        for name, samples in race(self._running(), self._sample, random.Random(), most_rounds).items():
             self.cells[name].samples = samples
             self._finish(name)
         self.pool.release()
@@ -95,8 +95,12 @@ class Stopwatch:
         cell, facts = self.cells[name], self.pool.facts[name]
         seconds = statistics.median(cell.samples)
         # A first call that took much longer than the rest was compiling or importing, and its memory too.
-        first_serves = cell.peak_bytes is not None and seconds > max(SLOW_CALL, (cell.first_call_seconds or 0) / 3)
-        if not (reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)):
+        first_serves = cell.peak_bytes is not None and seconds > max(
+            SLOW_CALL, (cell.first_call_seconds or 0) / 3
+        )
+        if not (
+            reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)
+        ):
             return
         cell.answers.append(reply["answer"])
         cell.peak_bytes, cell.device_bytes = reply.get("peak", cell.peak_bytes), reply.get("device_bytes")

@@ -25,12 +25,14 @@ RANGE_BUDGET = 0.8
 Sampler = Callable[[str], tuple[float, float] | None]
 
 
-def race(names: Iterable[str], take: Sampler, rng: random.Random) -> dict[str, list[float]]:
+def race(
+    names: Iterable[str], take: Sampler, rng: random.Random, most_rounds: int = MAX_ROUNDS
+) -> dict[str, list[float]]:
     """The samples of every solver that did not fail."""
     samples: dict[str, list[float]] = {name: [] for name in names}
     spent: dict[str, float] = defaultdict(float)
     running = list(samples)
-    while running:
+    for _ in range(most_rounds):
         rng.shuffle(running)
         for name in running:
             if sample := take(name):
@@ -51,7 +53,7 @@ def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, f
             return spent < (RANGE_BUDGET if len(own) < 3 else 2 * BUDGET)
         return spent < DECIDING_BUDGET
     close = [samples[other] for other in rivals if 1 / CLOSE < medians[name] / medians[other] < CLOSE]
-    if len(own) >= MAX_ROUNDS or spent >= (RACE_BUDGET if close else BUDGET):
+    if spent >= (RACE_BUDGET if close else BUDGET):
         return False
     if len(own) < MIN_ROUNDS:
         return True

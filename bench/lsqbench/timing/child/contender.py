@@ -133,5 +133,7 @@ class Contender:
         if array.shape != (self.parameters,):
             missing = self.fit_intercept and array.shape == (self.parameters - 1,)
             hint = ": the intercept is missing" if missing else ""
-            raise Failure("wrong", f"It returned shape {array.shape}, not ({self.parameters},){hint}. Return {form}.")
+            raise Failure(
+                "wrong", f"It returned shape {array.shape}, not ({self.parameters},){hint}. Return {form}."
+            )
         return list(array.astype(float).tolist())
