@@ -46,7 +46,7 @@ def judge(
         message = f"{found} but should be {truth} ({facts}). Centre and scale the columns, or change solver."
     else:
         message = (
-            f"The fitted values are off: {found}, where one valid solution has {truth} ({facts}). "
+            f"{found} where a valid solution has {truth}, and the fitted values are off ({facts}). "
             "Drop the redundant columns, or use a solver that finds the rank."
         )
     if problem.fit_intercept and reference.digits(reference.error(np.roll(answer, 1))) >= required:

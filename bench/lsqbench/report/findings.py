@@ -77,7 +77,7 @@ def caveats(run: Run) -> list[str]:
         )
     if run.cases and (noise := statistics.mean(case.noise for case in run.cases)) > NOISY:
         lines.append(
-            f"The machine was noisy: other programs ran for {noise:.0%} of the time. "
+            f"The machine was noisy: other work disturbed it for {noise:.0%} of the time. "
             "Trust ratios more than times, or run again when it is idle."
         )
     if len(hardware := sorted({case.machine.hardware for case in run.cases})) > 1:

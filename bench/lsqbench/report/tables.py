@@ -26,6 +26,11 @@ class Table:
     notes: Sequence[str] = ()
 
 
+def marked_digits(cell: Cell, value: float | None) -> str:
+    """The mark comes last: in front, !0.3 would read as 10.3."""
+    return SHORTEST.get(cell.status, "fail") if value is None else text.digits(value) + MARKS.get(cell.status, " ")
+
+
 def times(run: Run) -> list[Table]:
     tables = []
     for series in findings.featured(run):
@@ -132,16 +137,9 @@ def _devices(run: Run) -> list[Table]:
 
 
 def _grid(run: Run, title: str, cases: list[Case], field: str) -> Table:
-    def entry(cell: Cell) -> str:
-        value = getattr(cell, field)
-        return (
-            SHORTEST.get(cell.status, "fail")
-            if value is None
-            else MARKS.get(cell.status, "") + text.digits(value)
-        )
-
     rows = [
-        [cells[0].solver, *map(entry, cells)] for cells in zip(*(case.cells for case in cases), strict=True)
+        [cells[0].solver, *(marked_digits(cell, getattr(cell, field)) for cell in cells)]
+        for cells in zip(*(case.cells for case in cases), strict=True)
     ]
     numbers = [f"#{number + 1}" for number in range(len(cases))]
     key = [f"{number} {label(run, case)}" for number, case in zip(numbers, cases, strict=True)]

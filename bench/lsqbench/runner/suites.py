@@ -57,7 +57,7 @@ SUITES = {
             *DIABETES,
             *FEW_HARD,
         ),
-        cap=5,
+        cap=2.5,
         timeout=30,
     ),
     "accuracy": Suite(ALL_HARD, cap=2, timeout=30),

@@ -72,7 +72,7 @@ class Case(Struct, frozen=True):
     condition: float
     attainable: float
     machine: Machine
-    noise: float  # the share of the time in which other programs were running
+    noise: float  # the share of the time in which other work disturbed the machine
     seconds: float
     cells: tuple[Cell, ...]
     agreement: tuple[tuple[str, str, float], ...]

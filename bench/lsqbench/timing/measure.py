@@ -86,7 +86,7 @@ class Stopwatch:
             if not (reply := self._ask(name, "sample")):
                 return None
             cost = time.perf_counter() - start
-            if self.pool.quiet.accepts(cost):
+            if self.pool.quiet.accepts(cost, reply["pulse"], self.pool.workers[name].python):
                 if reply["resident"] is not None:
                     self.cells[name].resident_samples.append(reply["resident"])
                 return reply["seconds"], cost

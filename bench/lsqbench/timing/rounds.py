@@ -16,10 +16,10 @@ NARROW = 1.025
 CLOSE = 1.25
 # Seconds that a cell may use: alone, in a close race, and to reach the six rounds that can decide one.
 BUDGET = 0.12
-RACE_BUDGET = 0.5
-DECIDING_BUDGET = 2.5
+RACE_BUDGET = 0.3
+DECIDING_BUDGET = 2.0
 # A lone slow cell gets this long to collect the three samples that make a range worth showing.
-RANGE_BUDGET = 0.8
+RANGE_BUDGET = 0.6
 
 # Given a solver's name: the seconds of a call and the seconds that the sample cost, or None if it failed.
 Sampler = Callable[[str], tuple[float, float] | None]

@@ -19,15 +19,9 @@ import psutil
 
 from ..catalog.solvers import Solver
 from .child.failures import Failure
+from .conditions import environment, fixed_addresses
 
 BOOT = Path(__file__).parent / "child" / "boot.py"
-THREAD_VARIABLES = [
-    "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS",
-]  # fmt: skip
-# glibc raises these thresholds as large blocks are freed, which would make a time depend on earlier cases.
-# The first is where its own rule ends. The second bounds what an idle worker keeps.
-ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 # A worker is ended when the machine has less than this share of its memory left.
 LOW_MEMORY = 0.04
 WATCH_EVERY = 0.1
@@ -35,21 +29,12 @@ WATCH_EVERY = 0.1
 GUARD = 'read -r _; kill -s KILL -- "-$0"'
 
 
-def environment(threads: int) -> dict[str, str]:
-    return os.environ | ALLOCATOR | dict.fromkeys(THREAD_VARIABLES, str(threads))
-
-
 class Worker:
     def __init__(self, solver: Solver, threads: int, data_fd: int) -> None:
         """Starts the process and asks it to import the solver. `receive` gives the outcome."""
-        variables = environment(threads)
-        if solver.python:
-            variables = {
-                name: value for name, value in variables.items() if name not in ("PYTHONPATH", "PYTHONHOME")
-            }
         self._channel, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        with theirs:
+        with theirs, fixed_addresses():
             fds = (theirs.fileno(), data_fd)
             self.process = subprocess.Popen(
                 [solver.python or sys.executable, BOOT, *map(str, fds)],
@@ -57,7 +42,7 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=self._log,
                 pass_fds=fds,
-                env=variables,
+                env=environment(threads, bool(solver.python)),
                 process_group=0,
             )
         self._guard = subprocess.Popen(
@@ -69,7 +54,7 @@ class Worker:
         )
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._channel, selectors.EVENT_READ)
-        self.alive = True
+        self.python, self.alive = solver.python, True
         self._send(
             "load",
             path=str(solver.source.path) if solver.source else "",

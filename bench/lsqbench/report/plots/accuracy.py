@@ -14,7 +14,7 @@ from ...store.records import Case, Run
 from .. import text
 from ..series import label
 from ..summary import seconds
-from ..tables import MARKS, SHORTEST
+from ..tables import MARKS, marked_digits
 from . import style
 from .style import Styles
 
@@ -25,15 +25,7 @@ CELL_WIDTH, CELL_HEIGHT = 0.46, 0.25
 
 def digits_grid(run: Run, cases: Sequence[Case]) -> Figure:
     values = [[cell.digits for cell in case.cells] for case in cases]
-    entries = [
-        [
-            SHORTEST.get(cell.status, "fail")
-            if cell.digits is None
-            else MARKS.get(cell.status, "") + text.digits(cell.digits)
-            for cell in case.cells
-        ]
-        for case in cases
-    ]
+    entries = [[marked_digits(cell, cell.digits).strip() for cell in case.cells] for case in cases]
     names = [label(run, case) for case in cases]
     return _heat_map(
         "Correct digits (~ inaccurate, ! wrong)", names, list(run.manifest.solvers), values, entries

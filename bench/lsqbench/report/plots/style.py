@@ -21,7 +21,7 @@ COLOURS = (
 )  # fmt: skip
 MARKERS = ("o", "s", "^", "D", "v", "P", "*", "<", "h", ">", "p", "d", "1", "+", "2", "|", "3")
 DASHES = ("-", "--", "-.", ":")
-CROSS: dict[str, Any] = {"marker": "x", "color": "#e00000", "ms": 12, "mew": 1.8, "ls": "", "zorder": 5}
+CROSS: dict[str, Any] = {"marker": "x", "color": "#e00000", "ms": 12, "mew": 1.8, "ls": "", "zorder": 1.9}
 WIDTH, HEIGHT = 8.0, 4.8
 # Rough sizes of 9-point text, in inches. Layouts are reckoned from these: measuring doubles the drawing time.
 CHARACTER, LINE = 0.074, 0.2

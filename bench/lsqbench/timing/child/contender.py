@@ -63,9 +63,11 @@ class Contender:
         return {"seconds": seconds, "peak": peak, "answer": self._numbers(self.answer), "warning": warned}
 
     def sample(self) -> Reply:
+        before = clock.pulse()
         seconds, self.answer = clock.sample(*self._call())
+        pulse = max(before, clock.pulse())
         resident = clock.sample(self._resident, *self.inputs)[0] if self.container.device else None
-        return {"seconds": seconds, "resident": resident}
+        return {"seconds": seconds, "resident": resident, "pulse": pulse}
 
     def finish(self, measure_peak: bool, trace: bool) -> Reply:
         reply: Reply = {"answer": self._numbers(self.answer)}
