@@ -18,8 +18,6 @@ from .simd import fma, load, prefetch, repeated, store, tiled, total, vector
 TILE = 128
 # The precise sums err by up to rows²/2 · u² in a tile. This keeps that well below the rank's (100u)².
 PRECISE_TILE = 32
-# The shift is the mean of this many rows, evenly spaced: near enough to the true mean to stop cancellation.
-SHIFT_ROWS = 16
 CACHE_LINE = 64
 ZEROS = (0.0,) * 16
 
@@ -36,20 +34,14 @@ def entry(sums: np.ndarray, part: int, i: int, j: int) -> float:
 
 
 @helper
-def choose_shift(X: np.ndarray, y: np.ndarray, shift: np.ndarray) -> None:
-    rows, features = X.shape
-    count = min(rows, SHIFT_ROWS)
-    for k in range(count):
-        row = (2 * k + 1) * rows // (2 * count)
-        for j in range(features):
-            shift[j] += X[row, j]
-        shift[features] += y[row]
-    for j in range(features + 1):
-        shift[j] /= count
+def prepare(tile: np.ndarray, features: int) -> None:
+    """Writes the column of ones, which packing leaves alone."""
+    for r in range(tile.shape[1]):
+        tile[(features + 1) >> 2, r, (features + 1) & 3] = 1.0
 
 
 @helper
-def _pack(
+def pack(
     X: np.ndarray,
     y: np.ndarray,
     start: int,
@@ -78,7 +70,7 @@ def _pack(
 
 
 @helper
-def _add_block(sums: np.ndarray, i: int, j: int, high: object, low: object) -> None:
+def add_block(sums: np.ndarray, i: int, j: int, high: object, low: object) -> None:
     high, low = pairs.add(load(sums, (0, j, i, 0), 16), load(sums, (1, j, i, 0), 16), high, low)
     store(sums, (0, j, i, 0), high)
     store(sums, (1, j, i, 0), low)
@@ -99,15 +91,15 @@ def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray,
                 left = repeated(tile, (i, r, 0), 16)
                 first = fma(left, tiled(tile, (j, r, 0), 16), first)
                 second = fma(left, tiled(tile, (j - 1, r, 0), 16), second)
-            _add_block(sums, i, j, first, zero)
-            _add_block(sums, i, j - 1, second, zero)
+            add_block(sums, i, j, first, zero)
+            add_block(sums, i, j - 1, second, zero)
         first = second = zero
         for r in range(0, count - 1, 2):
             first = fma(repeated(tile, (j, r, 0), 16), tiled(tile, (j, r, 0), 16), first)
             second = fma(repeated(tile, (j, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), second)
         if count & 1:
             first = fma(repeated(tile, (j, count - 1, 0), 16), tiled(tile, (j, count - 1, 0), 16), first)
-        _add_block(sums, j, j, first + second, zero)
+        add_block(sums, j, j, first + second, zero)
 
 
 @helper
@@ -128,7 +120,7 @@ def _add_precise_products(tile: np.ndarray, count: int, sums: np.ndarray) -> Non
                 left, right = repeated(tile, (i, r, 0), 16), tiled(tile, (j, r, 0), 16)
                 before, high = high, fma(left, right, high)
                 low = low + fma(left, right, before - high)
-            _add_block(sums, i, j, high - offset, low)
+            add_block(sums, i, j, high - offset, low)
 
 
 @helper
@@ -149,7 +141,7 @@ def _add_one_feature(X: np.ndarray, y: np.ndarray, shift: np.ndarray, sums: np.n
             0.0, 0.0, float(end - start), 0.0,
             0.0, 0.0, 0.0, 0.0,
         )  # fmt: skip
-        _add_block(sums, 0, 0, vector(block), vector(ZEROS))
+        add_block(sums, 0, 0, vector(block), vector(ZEROS))
     return stop
 
 
@@ -165,12 +157,10 @@ def gram(X: np.ndarray, y: np.ndarray, shift: np.ndarray, scale: np.ndarray, pre
     step = min(PRECISE_TILE if precise else TILE, rows - first)
     # The spare rows hold the bounds of the precise sums, and keep the panels out of each other's cache sets.
     tile = np.zeros((panels, step + 2, 4))
+    prepare(tile, features)
     for start in range(first, rows, max(step, 1)):
         count = min(step, rows - start)
-        if start == first:
-            for r in range(count):
-                tile[(features + 1) >> 2, r, (features + 1) & 3] = 1.0
-        _pack(X, y, start, count, shift, scale, tile)
+        pack(X, y, start, count, shift, scale, tile)
         if precise:
             _add_precise_products(tile, count, sums)
         else:
@@ -181,6 +171,6 @@ def gram(X: np.ndarray, y: np.ndarray, shift: np.ndarray, scale: np.ndarray, pre
 @kernel(SUMS, SUMS)
 def merge(sums: np.ndarray, more: np.ndarray) -> np.ndarray:
     for j in range(sums.shape[1]):
-        for i in range(j + 1):
-            _add_block(sums, i, j, load(more, (0, j, i, 0), 16), load(more, (1, j, i, 0), 16))
+        for i in range(min(j + 1, sums.shape[2])):
+            add_block(sums, i, j, load(more, (0, j, i, 0), 16), load(more, (1, j, i, 0), 16))
     return sums

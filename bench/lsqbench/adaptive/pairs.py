@@ -32,6 +32,14 @@ def minus_product(
 
 
 @helper
+def accumulate(high: Any, low: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    """Adds a·b without renormalising, which is cheaper and as good over a short sum. Takes vectors."""
+    total = high + a * b
+    minus_part = high - total
+    return total, low + ((high - (total + minus_part)) + fma(a, b, minus_part))
+
+
+@helper
 def inverse_root(high: float, low: float) -> tuple[float, float]:
     """One Newton step from the float64 value."""
     guess = 1 / math.sqrt(high)

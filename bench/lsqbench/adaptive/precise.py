@@ -1,5 +1,7 @@
 """Solves from the double-double Gram matrix, by a Cholesky factorisation that pivots and so finds the rank."""
 
+import math
+
 import numpy as np
 from numba import types
 
@@ -9,6 +11,8 @@ from .jit import MATRIX, SUMS, VECTOR, helper, kernel
 
 # A column within this many roundoffs of the span of the others is dependent.
 DEPENDENT = 100
+# Keeps the scale factor finite for a column of subnormal numbers.
+LOWEST_EXPONENT = -1000
 
 
 @kernel(MATRIX, VECTOR)
@@ -24,6 +28,15 @@ def largest(X: np.ndarray, y: np.ndarray) -> np.ndarray:
                 top = abs(value) if abs(value) > top else top
             found[j] = top
     return found
+
+
+@kernel(VECTOR)
+def scale_for(largest: np.ndarray) -> np.ndarray:
+    """The powers of two that bring each column to at most 1."""
+    scale = np.empty(len(largest))
+    for j, value in enumerate(largest):
+        scale[j] = math.ldexp(1.0, -max(math.frexp(value)[1], LOWEST_EXPONENT))
+    return scale
 
 
 @helper
@@ -92,8 +105,8 @@ def solve(sums: np.ndarray, scale: np.ndarray, fit_intercept: bool, roundoff: fl
         is_ones = order[i] > features
         j = 0 if is_ones else order[i] + first
         for k in range(i):
-            table[j, k] = high[k, i]
-        table[j, i] = 1 / high[i, i]
+            table[k, j] = high[k, i]
+        table[i, j] = 1 / high[i, i]
         table[size, j] = (high[i, size] + low[i, size]) * (
             (1.0 if is_ones else scale[order[i]]) / scale[features]
         )

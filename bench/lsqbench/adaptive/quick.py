@@ -1,125 +1,122 @@
-"""Solves from the float64 Gram matrix, if an estimate of the error says that this is enough."""
+"""Solves from the float64 Gram matrix, and estimates the error of doing so."""
 
 import math
 
 import numpy as np
 from numba import types
 
-from .gram import TILE, choose_shift, entry, gram
+from .gram import TILE, entry, gram
 from .jit import MATRIX, SUMS, VECTOR, helper, kernel
-from .simd import fma, load, total, vector
+from .simd import fma, load, store, vector
 
 U = 2.0**-53
-# The estimated relative error that may pass, in roundoffs of the input: 4e-13 for float64.
-ALLOWED_ROUNDOFFS = 3600
-# float32 holds seven digits, so nine are plenty.
-ALLOWED_AT_MOST = 1e-9
 # A column this close to depending on the others, in roundoffs, is left to the path that finds the rank.
 NEARLY_DEPENDENT = 1e4
 # Beyond these sums of squares, products may have overflowed or lost bits to underflow.
 SMALLEST, LARGEST = 1e-200, 1e200
+# The shift is the mean of this many rows, evenly spaced: near enough to the true mean to stop cancellation.
+SHIFT_ROWS = 16
+LANES = 16
+
+
+@kernel(MATRIX, VECTOR)
+def shift_for(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    rows, features = X.shape
+    count, shift = min(rows, SHIFT_ROWS), np.zeros(features + 1)
+    for k in range(count):
+        row = (2 * k + 1) * rows // (2 * count)
+        for j in range(features):
+            shift[j] += X[row, j]
+        shift[features] += y[row]
+    for j in range(features + 1):
+        shift[j] /= count
+    return shift
 
 
 @helper
-def _dot(L: np.ndarray, i: int, j: int, length: int) -> float:
-    head, result = length & ~7, 0.0
-    if head:
-        lanes = vector((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
-        for k in range(0, head, 8):
-            lanes = fma(load(L, (i, k), 8), load(L, (j, k), 8), lanes)
-        result = total(lanes)
-    for k in range(head, length):
-        result = fma(L[i, k], L[j, k], result)
-    return result
-
-
-@helper
-def _factor(sums: np.ndarray, features: int, first: int, table: np.ndarray, norms: np.ndarray) -> bool:
-    """Cholesky of [1 X y], whose last row is then L⁻¹Aᵀy. Below it goes L⁻¹ of a worst-case error."""
+def _factor(sums: np.ndarray, features: int, first: int, R: np.ndarray, norms: np.ndarray) -> bool:
+    """Cholesky of [1 X y]. y's column becomes R⁻ᵀAᵀy, and the one after it R⁻ᵀ of a worst-case error."""
     size = features + first
-    for j in range(size + 1):
-        column = j - first if j >= first else features + 1
-        square = entry(sums, 0, column, column)
-        if not SMALLEST < square < LARGEST:
+    for k in range(size + 1):
+        column = k - first if k >= first else features + 1
+        if not SMALLEST < entry(sums, 0, column, column) < LARGEST:
             return False
-        norms[j] = math.sqrt(square)
-        if j == size:
+        norms[k] = math.sqrt(entry(sums, 0, column, column))
+        if k == size:
             break
-        pivot = square - _dot(table, j, j, j)
-        if not pivot > 0:
+        R[k, k] = entry(sums, 0, column, column)
+        for i in range(k + 1, size + 1):
+            R[k, i] = entry(sums, 0, column, i - first)
+        for i in range(k, size + 2, LANES):
+            row = load(R, (k, i), LANES)
+            for t in range(k):
+                a = -R[t, k]
+                row = fma(
+                    vector((a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a)), load(R, (t, i), LANES), row
+                )
+            store(R, (k, i), row)
+        if not R[k, k] > 0:
             return False
-        table[j, j] = math.sqrt(pivot)
-        inverse = 1 / table[j, j]
-        for i in range(j + 1, size + 1):
-            table[i, j] = (entry(sums, 0, i - first, column) - _dot(table, i, j, j)) * inverse
         # As in LINPACK's condition estimate, each sign is chosen to make the solution grow.
-        so_far = -_dot(table, size + 1, j, j)
-        table[size + 1, j] = (so_far + math.copysign(norms[j], so_far)) * inverse
+        R[k, size + 1] += math.copysign(norms[k], R[k, size + 1])
+        inverse = 1 / math.sqrt(R[k, k])
+        for i in range(k, size + 2):
+            R[k, i] *= inverse
     return True
 
 
 @helper
-def _substitute_back(table: np.ndarray, row: int) -> None:
-    for j in range(table.shape[1] - 1, -1, -1):
-        value = table[row, j] = table[row, j] / table[j, j]
-        for k in range(j):
-            table[row, k] -= value * table[j, k]
+def substitute_back(R: np.ndarray, rhs: np.ndarray, out: np.ndarray) -> None:
+    for k in range(len(rhs) - 1, -1, -1):
+        value = rhs[k]
+        for i in range(len(rhs) - 1, k, -1):
+            value = fma(-R[k, i], out[i], value)
+        out[k] = value * (1 / R[k, k])
 
 
 @kernel(SUMS, VECTOR, types.intp, types.boolean, types.float64)
 def solve(
     sums: np.ndarray, shift: np.ndarray, rows: int, fit_intercept: bool, roundoff: float
-) -> np.ndarray | None:
-    """The Cholesky factor with the parameters as a last row, or None if they cannot be trusted."""
+) -> tuple[np.ndarray, float]:
+    """The Cholesky factor with the parameters as a last row, and their relative error: NaN if they are useless."""
     features, first = len(shift) - 1, int(fit_intercept)
     size = features + first
-    table, norms = np.zeros((size + 2, size)), np.empty(size + 1)
-    if not _factor(sums, features, first, table, norms):
-        return None
-    _substitute_back(table, size)
-    _substitute_back(table, size + 1)
-    b, wobble = table[size], table[size + 1]
+    R = np.zeros((size + 3, size + 2 + LANES))
+    table, b, wobble, norms = R[: size + 1, :size], R[size], R[size + 1], R[size + 2]
+    if not _factor(sums, features, first, R, norms):
+        return table, math.nan
+    substitute_back(R, R[:size, size], b)
+    substitute_back(R, R[:size, size + 1], wobble)
     # Squared norms of the solution and its error: as solved; over the slopes; and with the shift undone.
     solved = slopes = slopes_error = whole = whole_error = moved = moved_error = 0.0
     for j in range(first, size):
         centred = raw = norms[j] ** 2
         if fit_intercept:
-            centred -= table[j, 0] ** 2
-            table[j, 0] += shift[j - 1] * table[0, 0]
-            raw = centred + table[j, 0] ** 2
+            centred -= R[0, j] ** 2
+            R[0, j] += shift[j - 1] * R[0, 0]
+            raw = centred + R[0, j] ** 2
             moved, moved_error = moved + shift[j - 1] * b[j], moved_error + (shift[j - 1] * wobble[j]) ** 2
-        if not table[j, j] ** 2 > (NEARLY_DEPENDENT * roundoff) ** 2 * raw:
-            return None
+        if not R[j, j] ** 2 > (NEARLY_DEPENDENT * roundoff) ** 2 * raw:
+            return table, math.nan
         solved += (norms[j] * b[j]) ** 2
-        slopes, slopes_error = slopes + centred * b[j] ** 2, slopes_error + centred * wobble[j] ** 2
-        whole, whole_error = whole + raw * b[j] ** 2, whole_error + raw * wobble[j] ** 2
+        slopes, slopes_error = (
+            slopes + (math.sqrt(centred) * b[j]) ** 2,
+            slopes_error + centred * wobble[j] ** 2,
+        )
+        whole, whole_error = whole + (math.sqrt(raw) * b[j]) ** 2, whole_error + raw * wobble[j] ** 2
     if fit_intercept:
         solved += rows * b[0] ** 2
         b[0] += shift[features] - moved
         whole, whole_error = whole + rows * b[0] ** 2, whole_error + rows * (wobble[0] ** 2 + moved_error)
     # The tiles' rounding errors average out, down to that of the sum itself.
     noise = U * max(3 * math.sqrt(TILE / max(rows, TILE)), 0.75) * (math.sqrt(solved) + norms[size])
-    allowed = min(ALLOWED_ROUNDOFFS * roundoff, ALLOWED_AT_MOST) / noise
-    if not (
-        math.sqrt(slopes_error / slopes) < allowed
-        and math.sqrt(whole_error / whole) < allowed
-        and whole < math.inf
-    ):
-        return None
-    return table[: size + 1]
+    return table, noise * max(math.sqrt(slopes_error / slopes), math.sqrt(whole_error / whole))
 
 
-@kernel(MATRIX, VECTOR)
-def shift_for(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    shift = np.zeros(X.shape[1] + 1)
-    choose_shift(X, y, shift)
-    return shift
-
-
-@kernel(MATRIX, VECTOR, types.boolean)
-def solve_small(X: np.ndarray, y: np.ndarray, fit_intercept: bool) -> np.ndarray | None:
-    """All the steps in one call, for float64 problems too small to repay threads."""
-    shift = np.zeros(X.shape[1] + 1)
-    if fit_intercept:
-        choose_shift(X, y, shift)
-    return solve(gram(X, y, shift, np.ones(len(shift)), False), shift, len(y), fit_intercept, U)
+@kernel(MATRIX, VECTOR, types.boolean, types.float64)
+def solve_small(
+    X: np.ndarray, y: np.ndarray, fit_intercept: bool, roundoff: float
+) -> tuple[np.ndarray, float]:
+    """All the steps in one call, for problems too small to repay threads."""
+    shift = shift_for(X, y) if fit_intercept else np.zeros(X.shape[1] + 1)
+    return solve(gram(X, y, shift, np.ones(len(shift)), False), shift, len(y), fit_intercept, roundoff)

@@ -26,18 +26,15 @@ class Fit:
     @property
     def rank(self) -> int:
         """The number of independent columns, the intercept's included."""
-        return int(self._table[:-1].any(axis=0).sum())
+        return int(self._table[:-1].any(axis=1).sum())
 
     @property
     def condition(self) -> float:
         """An estimate of the condition number of the independent columns, each scaled to norm 1."""
-        factor = self._table[:-1, : self.rank]
-        factor = factor[factor.any(axis=1)]
-        return (
-            float(np.linalg.cond(factor / np.linalg.norm(factor, axis=1, keepdims=True)))
-            if factor.size
-            else 1.0
-        )
+        factor = self._table[: self.rank]
+        factor = factor[:, factor.any(axis=0)]
+        factor = factor / abs(factor).max(axis=0, initial=0)
+        return float(np.linalg.cond(factor / np.linalg.norm(factor, axis=0))) if factor.size else 1.0
 
     def predict(self, X: Any) -> np.ndarray:
         """Columns are taken by position. With one predictor, X may be one-dimensional."""

@@ -1,18 +1,20 @@
 """Hands the user's data to the kernels as float64, in chunks and on all cores, never copying it whole."""
 
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, reduce
+import sys
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from numba import config
+
+from .threads import helpers, thread_count
 
 # Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
 ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**11
 # A thread must have this much work, in multiplications and moves, to repay the 100 µs that waking it takes.
 WORK_PER_THREAD = 2_000_000
+ROWS_PER_THREAD = 256
+FLOAT32 = np.dtype(np.float32)
 
 
 def work(rows: int, features: int) -> int:
@@ -38,25 +40,27 @@ class Rows:
             )
         if 0 in self.shape:
             raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
-        self.roundoff = 2.0**-24 if all(dtype == np.float32 for dtype in dtypes) else 2.0**-53
-        self.is_float64 = not self.columns and dtypes[0] == self.y.dtype == np.float64
+        self.roundoff = 2.0**-24 if set(dtypes) == {FLOAT32} else 2.0**-53
+        is_float64 = not self.columns and dtypes[0] == self.y.dtype == np.float64
+        self._chunk = self.shape[0] if is_float64 else max(ELEMENTS_PER_CHUNK // self.shape[1], FEWEST_ROWS)
 
     def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         X = np.array([column[rows] for column in self.columns], float).T if self.columns else self.X[rows]
         return X.astype(float, copy=False), self.y[rows].astype(float, copy=False)
 
+    def is_one_piece(self, cost: int = 1) -> bool:
+        return self.shape[0] <= self._chunk and cost * work(*self.shape) < 2 * WORK_PER_THREAD
+
     def reduce(
         self,
         function: Callable[..., np.ndarray],
         merge: Callable[..., np.ndarray],
-        longest: int,
+        longest: int = sys.maxsize,
         cost: int = 1,
     ) -> np.ndarray:
         """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order."""
-        rows, features = self.shape
-        step = longest if self.is_float64 else min(longest, max(ELEMENTS_PER_CHUNK // features, FEWEST_ROWS))
-        threads = min(_threads(), rows // 256, cost * work(rows, features) // WORK_PER_THREAD)
-        if threads <= 1 and rows <= step:
+        rows, step = self.shape[0], min(longest, self._chunk)
+        if rows <= step and self.is_one_piece(cost):
             return function(*self[:])
 
         def share(start: int, stop: int) -> np.ndarray:
@@ -64,14 +68,17 @@ class Rows:
                 merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step))
             )
 
-        edges = [rows * i // max(threads, 1) for i in range(max(threads, 1) + 1)]
-        others: Iterator[np.ndarray] = _pool().map(share, edges[1:-1], edges[2:])
+        threads = max(
+            min(thread_count(), rows // ROWS_PER_THREAD, cost * work(*self.shape) // WORK_PER_THREAD), 1
+        )
+        edges = [rows * i // threads for i in range(threads + 1)]
+        others = helpers().map(share, edges[1:-1], edges[2:])
         return reduce(merge, others, share(*edges[:2]))
 
 
 def _numbers(name: str, values: Any) -> np.ndarray:
     array = np.asarray(values)
-    if array.dtype.kind not in "fiubO" or np.ma.is_masked(values):
+    if array.dtype.kind not in "fiubO" or (hasattr(values, "recordmask") and values.mask.any()):
         raise ValueError(f"{name} must hold real numbers, none of them masked, not {array.dtype}")
     try:
         return array.astype(float) if array.dtype.kind == "O" else array
@@ -84,19 +91,3 @@ def _is_one_array(frame: Any) -> bool:
     return bool(
         frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values)
     )
-
-
-@cache
-def _threads() -> int:
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(min(config.NUMBA_NUM_THREADS, int(limit)) if limit.isdigit() else config.NUMBA_NUM_THREADS)
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    """Numba's own thread pool is not safe to enter from two threads, and spins when idle."""
-    return ThreadPoolExecutor(max(_threads() - 1, 1), "lsqbench")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)

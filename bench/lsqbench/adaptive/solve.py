@@ -1,22 +1,24 @@
-"""Chooses the cheapest path that is accurate."""
+"""Takes the cheapest path that is accurate: float64 alone, one refinement, or double-double throughout."""
 
 from typing import Any
 
 import numpy as np
 
-from . import precise, quick
-from .gram import SHIFT_ROWS, gram, merge
+from . import precise, quick, refine
+from .gram import gram, merge
 from .result import Fit
 from .rows import WORK_PER_THREAD, Rows, work
 
 FLOAT64 = np.dtype(float)
+# The estimated relative error that may pass. float32 holds seven digits, so nine are plenty.
+ALLOWED_ERROR, ALLOWED_IN_FLOAT32 = 4e-13, 1e-9
+# A step of refinement squares the relative error.
+REFINABLE_ERROR = 1e-7
 # Double-double sums can drift by u²/8 a tile. Starting afresh after this many rows keeps that out of sight.
 PRECISE_ROWS = 2**16
 PRECISE_COST = 3
-# Keeps the scale factor finite for a column of subnormal numbers.
-LOWEST_EXPONENT = -1000
 # A wide problem takes its columns at least this many at a time.
-FEWEST_COLUMNS = 64
+FEWEST_COLUMNS = 128
 
 
 def fit(X: Any, y: Any, fit_intercept: bool = True) -> Fit:
@@ -25,41 +27,52 @@ def fit(X: Any, y: Any, fit_intercept: bool = True) -> Fit:
     Where columns are dependent, the result is a basic solution: the redundant ones get coefficient zero.
     Raises ValueError for NaN, infinity, no rows or mismatched shapes.
     """
-    # This runs before any other checks, which would take as long as a small fit itself.
+    fit_intercept = bool(fit_intercept)
+    # Small float64 arrays come first: the general checks would take as long as their whole fit.
     if type(X) is type(y) is np.ndarray and X.dtype is y.dtype is FLOAT64 and X.ndim == 2 and y.ndim == 1:
         rows, features = X.shape
         if rows == len(y) > features > 0 and work(rows, features) < 2 * WORK_PER_THREAD:
-            table = quick.solve_small(X, y, fit_intercept)
-            if table is None:
-                table = _precise(Rows(X, y), fit_intercept)
+            table, error = quick.solve_small(X, y, fit_intercept, quick.U)
+            if not error < ALLOWED_ERROR:
+                table = _improved(Rows(X, y), fit_intercept, table, error)
             return Fit(table[-1], table, fit_intercept)
-    data, fit_intercept = Rows(X, y), bool(fit_intercept)
+    data = Rows(X, y)
     if data.shape[0] <= data.shape[1]:
         return _wide(data, fit_intercept)
-    if (table := _quick(data, fit_intercept)) is None:
-        table = _precise(data, fit_intercept)
+    table, error = _quick(data, fit_intercept)
+    if not error < (ALLOWED_ERROR if data.roundoff == quick.U else ALLOWED_IN_FLOAT32):
+        table = _improved(data, fit_intercept, table, error)
     return Fit(table[-1], table, fit_intercept)
 
 
-def _quick(data: Rows, fit_intercept: bool) -> np.ndarray | None:
+def _quick(data: Rows, fit_intercept: bool) -> tuple[np.ndarray, float]:
     rows, features = data.shape
-    shift = (
-        quick.shift_for(*data[:: 1 + rows // (4 * SHIFT_ROWS)]) if fit_intercept else np.zeros(features + 1)
-    )
-    ones = np.ones(features + 1)
-    sums = data.reduce(lambda X, y: gram(X, y, shift, ones, False), merge, rows)
+    if data.is_one_piece():
+        return quick.solve_small(*data[:], fit_intercept, data.roundoff)
+    shift, ones = np.zeros(features + 1), np.ones(features + 1)
+    if fit_intercept:
+        shift = quick.shift_for(*data[:: 1 + rows // (4 * quick.SHIFT_ROWS)])
+    sums = data.reduce(lambda X, y: gram(X, y, shift, ones, False), merge)
     return quick.solve(sums, shift, rows, fit_intercept, data.roundoff)
+
+
+def _improved(data: Rows, fit_intercept: bool, table: np.ndarray, error: float) -> np.ndarray:
+    if error < REFINABLE_ERROR:
+        refine.correct(
+            table, data.reduce(lambda X, y: refine.gradient(X, y, table[-1]), merge), data.shape[1]
+        )
+        return table
+    return _precise(data, fit_intercept)
 
 
 def _precise(data: Rows, fit_intercept: bool) -> np.ndarray:
     """Works on the data as it is, but for powers of two: a shift would round."""
-    largest = data.reduce(precise.largest, np.maximum, data.shape[0])
-    scale, zeros = np.ldexp(1.0, -np.maximum(np.frexp(largest)[1], LOWEST_EXPONENT)), np.zeros(len(largest))
+    scale = precise.scale_for(data.reduce(precise.largest, np.maximum))
+    zeros = np.zeros(len(scale))
     sums = data.reduce(lambda X, y: gram(X, y, zeros, scale, True), merge, PRECISE_ROWS, PRECISE_COST)
     table = precise.solve(sums, scale, fit_intercept, data.roundoff)
     if table is None:
-        name = "X" if np.isfinite(data.y).all() else "y"
-        raise ValueError(f"{name} holds NaN or infinity")
+        raise ValueError(f"{'X' if np.isfinite(data.y).all() else 'y'} holds NaN or infinity")
     return table
 
 
@@ -72,7 +85,9 @@ def _wide(data: Rows, fit_intercept: bool) -> Fit:
         part = Rows(X[:, columns], y)
         part.roundoff = data.roundoff
         table = _precise(part, fit_intercept)
-        kept = columns[table[fit_intercept:-1].any(axis=1)]
+        kept = columns[table[:-1, fit_intercept:].any(axis=0)]
     parameters = np.zeros(X.shape[1] + fit_intercept)
-    parameters[:fit_intercept], parameters[columns + fit_intercept] = np.split(table[-1], [fit_intercept])
+    parameters[:fit_intercept], parameters[columns + fit_intercept] = np.split(
+        table[-1], [int(fit_intercept)]
+    )
     return Fit(parameters, table, fit_intercept)
