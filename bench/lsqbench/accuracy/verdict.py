@@ -11,6 +11,7 @@ from .reference import ROUNDOFFS, Error, Reference, digits_of
 FLOAT64_DIGITS = 8.0
 FLOAT32_DIGITS = 3.6
 WRONG_BELOW_DIGITS = 2.0
+ADVICE = "Use a solver that is ok here, or centre, scale and decorrelate the columns."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ def judge(
     found = f"{_name(problem, worst)} is {answer[worst]:.{shown}g}"
     truth = f"{reference.coefficients[worst]:.{shown}g}"
     if reference.full_rank:
-        message = f"{found} but should be {truth} ({facts}). Centre and scale the columns, or change solver."
+        message = f"{found} but should be {truth} ({facts}). {ADVICE}"
     else:
         message = (
             f"{found} where a valid solution has {truth}, and the fitted values are off ({facts}). "

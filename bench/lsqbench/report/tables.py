@@ -28,7 +28,11 @@ class Table:
 
 def marked_digits(cell: Cell, value: float | None) -> str:
     """The mark comes last: in front, !0.3 would read as 10.3."""
-    return SHORTEST.get(cell.status, "fail") if value is None else text.digits(value) + MARKS.get(cell.status, " ")
+    return (
+        SHORTEST.get(cell.status, "fail")
+        if value is None
+        else text.digits(value) + MARKS.get(cell.status, " ")
+    )
 
 
 def times(run: Run) -> list[Table]:

@@ -10,7 +10,7 @@ from .series import label
 from .tables import Table
 
 WIDTH = 80
-# With more cells than this to explain, each solver's are summed up in one line for each status.
+# With more cells than this to explain, each solver gets only its gravest; the report has them all.
 MOST_REMARKS = 12
 
 
@@ -62,13 +62,12 @@ def _ruled(lines: Sequence[str]) -> list[str]:
 
 
 def _remarks(run: Run) -> list[str]:
-    remarks = findings.remarks(run)
+    remarks = sorted(findings.remarks(run), key=lambda remark: remark[1].status in ("inaccurate", "skipped"))
     groups = defaultdict(list)
     for case, cell in remarks:
-        groups[cell.solver, cell.status, cell.message if len(remarks) <= MOST_REMARKS else ""].append(
-            (case, cell)
-        )
+        groups[cell.solver, cell.message if len(remarks) <= MOST_REMARKS else ""].append((case, cell))
     return [
-        f"{cell.solver}: {cell.status} on {label(run, case)}{f' and {len(more)} more' if more else ''}. {cell.message}"
+        f"{cell.solver}: {cell.status} on {label(run, case)}. {cell.message}"
+        + f" Not ok in {text.count(len(more), 'more case')}." * bool(more)
         for (case, cell), *more in groups.values()
     ]

@@ -18,14 +18,13 @@ from ..problem import Problem
 from ..store.records import Case, Cell
 from ..timing.measure import Measurement, Stopwatch
 from ..timing.pool import Pool
-from ..timing.rounds import MAX_ROUNDS
 from . import machine
 from .plan import Job
 
 
 class CaseRunner:
-    def __init__(self, solvers: Sequence[Solver], rounds: int = MAX_ROUNDS) -> None:
-        self.solvers, self.rounds = solvers, rounds
+    def __init__(self, solvers: Sequence[Solver]) -> None:
+        self.solvers = solvers
         self.pool: Pool | None = None
         self.traces: dict[str, str] = {}  # each solver's last traceback; not stored, as it holds paths
 
@@ -45,7 +44,7 @@ class CaseRunner:
             problem = self.pool.data.hold(problem)
             reference = Reference(problem)
             self.pool.wait_until_loaded()
-            measured = Stopwatch(self.pool, skips, job.timeout, tick).run(self.rounds)
+            measured = Stopwatch(self.pool, skips, job.timeout, tick).run(job.rounds)
             verdicts = {
                 name: _worst(problem, reference, cell.answers, job.digits)
                 for name, cell in measured.items()

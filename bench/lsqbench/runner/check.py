@@ -1,8 +1,8 @@
 """Tries one solver against the contract, on easy data and then on hard."""
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ HARD = [
 BROKEN = ("mutated_input",)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Finding:
     case: Case
     cell: Cell
@@ -41,9 +41,9 @@ def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
         + plan(Settings(timeout=timeout), HARD)
         + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
     )
-    with closing(CaseRunner(ready.solvers, rounds=1)) as runner:
+    with closing(CaseRunner(ready.solvers)) as runner:
         for job in jobs:
-            case = runner.run(job, {})
+            case = runner.run(dataclasses.replace(job, rounds=1), {})
             finding = Finding(case, case.cells[0], runner.traces.pop(case.cells[0].solver, ""))
             yield finding
             if finding.is_fault:

@@ -52,7 +52,7 @@ def fitted(
     problem, _ = dataset.make(job.key.rows, job.features, job.seed)
     result: dict[str, Any] = {"dataset": dataset.name, "notes": list(problem.notes)}
     if solver_specs:
-        with closing(CaseRunner(solvers.resolve(solver_specs), rounds=1)) as runner:
+        with closing(CaseRunner(solvers.resolve(solver_specs))) as runner:
             case = runner.run(job, {})
         rank, models = case.rank, {cell.solver: _outcome(problem, cell) for cell in case.cells}
         best = min(case.cells, key=lambda cell: (cell.status != "ok", "mse" not in models[cell.solver]))

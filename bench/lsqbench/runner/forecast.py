@@ -11,8 +11,9 @@ from .plan import Job
 TELLING_SECONDS = 0.01
 # For each axis: the growth exponent to assume from one size, and the steepest to believe from two.
 GROWTH = {"rows": (1.0, 1.0), "features": (0.0, 2.0)}
-# A rough cost of one cell, in seconds: fixed, and for each number in X and y. Only proportions matter.
-CELL_SECONDS, ELEMENT_SECONDS = 0.1, 1e-7
+# Fitted to the default suite: a case of this many numbers takes twice as long as a tiny one. The power is
+# below 1 because slower cells get fewer rounds.
+EFFORT_ELEMENTS, EFFORT_POWER = 4e5, 0.65
 
 
 def skips(job: Job, solvers: Sequence[str], done: Sequence[Case]) -> dict[str, str]:
@@ -25,7 +26,7 @@ def skips(job: Job, solvers: Sequence[str], done: Sequence[Case]) -> dict[str, s
 
 def effort(key: Key) -> float:
     """A case's share of the run's time, for the progress bar."""
-    return CELL_SECONDS + ELEMENT_SECONDS * key.rows * (key.features + 1)
+    return 1 + math.pow(key.rows * (key.features + 1) / EFFORT_ELEMENTS, EFFORT_POWER)
 
 
 def _timed_out(key: Key, solver: str, done: Sequence[Case]) -> str:

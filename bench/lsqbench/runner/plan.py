@@ -34,6 +34,7 @@ class Job:
     cap: float
     timeout: float
     digits: float | None
+    rounds: int  # at most
 
 
 def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -> list[Job]:
@@ -50,7 +51,7 @@ def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -
     for threads in settings.threads or (machine.cores(),):
         for dataset, rows, asked, features, dtype in shapes:
             key = Key(dataset.name, dataset.knob_text, rows, features, dtype, threads)
-            jobs[key] = Job(key, dataset, asked, settings.seed, cap, timeout, settings.digits)
+            jobs[key] = Job(key, dataset, asked, settings.seed, cap, timeout, settings.digits, suite.rounds)
     return list(jobs.values())
 
 
@@ -58,7 +59,7 @@ def own_size(dataset: Dataset) -> Job:
     """The dataset as it comes, outside any suite."""
     ((_, rows, asked, features, dtype),) = _shapes(dataset, Sweep(dataset.spec), Settings(), local=True)
     key = Key(dataset.name, dataset.knob_text, rows, features, dtype, machine.cores())
-    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None)
+    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None, rounds=1)
 
 
 def _check(settings: Settings, local: bool) -> None:

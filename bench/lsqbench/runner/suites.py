@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..timing.rounds import MAX_ROUNDS
+from ..timing.stats import ROUNDS_FOR_INTERVAL
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -21,6 +24,7 @@ class Suite:
     sweeps: tuple[Sweep, ...]
     cap: float  # a solver expected to need more seconds a call is skipped
     timeout: float  # a call is stopped after this many; it leaves a first call room to compile
+    rounds: int = MAX_ROUNDS
 
 
 def decades(first: int, last: int) -> tuple[int, ...]:
@@ -49,6 +53,7 @@ SUITES = {
         ),
         cap=1,
         timeout=30,
+        rounds=2 * ROUNDS_FOR_INTERVAL,
     ),
     "default": Suite(
         (
@@ -60,7 +65,7 @@ SUITES = {
         cap=2.5,
         timeout=30,
     ),
-    "accuracy": Suite(ALL_HARD, cap=2, timeout=30),
+    "accuracy": Suite(ALL_HARD, cap=2, timeout=30, rounds=ROUNDS_FOR_INTERVAL),
     "full": Suite(
         (
             Sweep("synthetic", decades(2, 8), (1,)),
