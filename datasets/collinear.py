@@ -10,9 +10,7 @@ HARD = True
 FEATURES = 5
 
 
-def make(
-    rows: int, features: int, rng: np.random.Generator, kind: str = "duplicate"
-) -> tuple[np.ndarray, np.ndarray]:
+def make(rows: int, features: int, rng: np.random.Generator, kind: str = "duplicate") -> tuple[np.ndarray, np.ndarray]:
     if features < 3:
         raise ValueError("it needs at least 3 features")
     X = rng.standard_normal((rows, features))

@@ -6,9 +6,7 @@ HARD = True
 FEATURES = 2
 
 
-def make(
-    rows: int, features: int, rng: np.random.Generator, ratio: float = 1e7
-) -> tuple[np.ndarray, np.ndarray]:
+def make(rows: int, features: int, rng: np.random.Generator, ratio: float = 1e7) -> tuple[np.ndarray, np.ndarray]:
     Z = rng.standard_normal((rows, features))
     y = 2 + Z @ rng.uniform(1, 3, features) + rng.standard_normal(rows)
     return Z * np.geomspace(1, ratio, features), y

@@ -5,8 +5,6 @@ import numpy as np
 HARD = True
 
 
-def make(
-    rows: int, features: int, rng: np.random.Generator, degree: int = 10
-) -> tuple[np.ndarray, np.ndarray]:
+def make(rows: int, features: int, rng: np.random.Generator, degree: int = 10) -> tuple[np.ndarray, np.ndarray]:
     x = rng.uniform(0, 10, rows)
     return x[:, None] ** np.arange(1, degree + 1), np.sin(x) + 0.1 * rng.standard_normal(rows)

@@ -5,8 +5,6 @@ import numpy as np
 HARD = True
 
 
-def make(
-    rows: int, features: int, rng: np.random.Generator, step: float = 60.0
-) -> tuple[np.ndarray, np.ndarray]:
+def make(rows: int, features: int, rng: np.random.Generator, step: float = 60.0) -> tuple[np.ndarray, np.ndarray]:
     seconds = 1.7e9 + step * np.arange(rows, dtype=float)
     return seconds[:, None], 20 + np.linspace(0, 5, rows) + rng.standard_normal(rows)

@@ -5,4 +5,4 @@ import numpy as np
 
 def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True) -> np.ndarray:
     A = np.column_stack([np.ones(len(y), X.dtype), X]) if fit_intercept else X
-    return np.linalg.lstsq(A, y, rcond=None)[0]
+    return np.asarray(np.linalg.lstsq(A, y, rcond=None)[0])

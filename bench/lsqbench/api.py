@@ -108,7 +108,7 @@ def run(
         env={label: os.fspath(python) for label, python in (env or {}).items()},
         seed=int(seed),
     )
-    solver_specs = solvers if isinstance(solvers, list | tuple | Mapping) else [solvers]
+    solver_specs: Any = solvers if isinstance(solvers, list | tuple | Mapping) else [solvers]
     is_one = not isinstance(datasets, list | tuple) or (isinstance(datasets, tuple) and _is_pair(datasets))
     dataset_specs = [datasets] if is_one else datasets
     with ExitStack() as stack:
@@ -121,9 +121,7 @@ def run(
             if out or settings != Settings():
                 raise UsageError("--resume goes on with the run's own settings. Leave the other options out.")
             folder = Path(resume)
-            prepared = setup.resume(
-                folder, store.read(folder).manifest, solver_specs, dataset_specs, not client
-            )
+            prepared = setup.resume(folder, store.read(folder).manifest, solver_specs, dataset_specs, not client)
         else:
             prepared = setup.prepare(settings, solver_specs, dataset_specs, not client)
             folder = store.create(Path(out) if out else None)
@@ -132,9 +130,7 @@ def run(
         try:
             loop.complete(folder, prepared, display, client)
         except (KeyboardInterrupt, OSError) as error:
-            error.add_note(
-                f"Finished cases are saved. Go on with: lsqbench run --resume {shlex.quote(str(folder))}"
-            )
+            error.add_note(f"Finished cases are saved. Go on with: lsqbench run --resume {shlex.quote(str(folder))}")
             if isinstance(error, KeyboardInterrupt):
                 files.write(store.read(folder), folder, with_plots=False)
             raise

@@ -17,6 +17,4 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
     if nearest := difflib.get_close_matches(name, names, n=1):
         return UsageError(f'unknown {kind} "{name}". Did you mean "{nearest[0]}"?')
     listed = ", ".join(names[:MOST_NAMES_LISTED]) + (", ..." if len(names) > MOST_NAMES_LISTED else "")
-    return UsageError(
-        f'unknown {kind} "{name}". ' + (f"Choose from: {listed}." if names else "There are none.")
-    )
+    return UsageError(f'unknown {kind} "{name}". ' + (f"Choose from: {listed}." if names else "There are none."))

@@ -36,9 +36,7 @@ def under_pytest_benchmark(out: Path) -> tuple[float, Times]:
     chosen = [f"--solver={name}" for name in workload.SOLVERS]
     wall = python("-m", "pytest", HERE / "test_solvers.py", *chosen, f"--benchmark-json={out}")
     cells = json.loads(out.read_text())["benchmarks"]
-    return wall, {
-        (cell["params"]["solver"], cell["params"]["rows"]): cell["stats"]["median"] for cell in cells
-    }
+    return wall, {(cell["params"]["solver"], cell["params"]["rows"]): cell["stats"]["median"] for cell in cells}
 
 
 def under_perfplot(out: Path) -> tuple[float, Times]:
@@ -59,14 +57,6 @@ def spread(runs: list[Times]) -> float:
     return statistics.median(max(times) / min(times) - 1 for times in cells)
 
 
-def relative(run: Times) -> Times:
-    return {
-        (solver, rows): seconds / run["lstsq", rows]
-        for (solver, rows), seconds in run.items()
-        if solver != "lstsq"
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=4)
@@ -83,9 +73,7 @@ def main() -> None:
     for name, (wall, moved) in figures.items():
         base_wall, base_moved = figures["pytest-benchmark"]
         against = f"{wall / base_wall:.2f} of the time, {moved / (base_moved or 1):.2f} of the spread"
-        print(
-            f"{name:18}{wall:6.1f} s{moved:8.1%}{spread(list(map(relative, runs[name]))):18.1%}   {against}"
-        )
+        print(f"{name:18}{wall:6.1f} s{moved:8.1%}{spread(list(map(workload.relative, runs[name]))):18.1%}   {against}")
 
 
 if __name__ == "__main__":

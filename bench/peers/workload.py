@@ -46,3 +46,9 @@ def run(*arguments: Any, **options: Any) -> lsqbench.Result:
 
 def times(result: lsqbench.Result) -> Times:
     return {(row.solver, row.rows): row.seconds for row in result.summary.itertuples() if row.samples}
+
+
+def relative(run: Times) -> Times:
+    return {
+        (solver, rows): seconds / run["lstsq", rows] for (solver, rows), seconds in run.items() if solver != "lstsq"
+    }

@@ -27,7 +27,7 @@ class Solution:
 
 
 def to_float(fixed: np.ndarray) -> np.ndarray:
-    return fixed.astype(float) / float(ONE)
+    return np.asarray(fixed, float) / np.float64(ONE)
 
 
 def solve(gram: np.ndarray, norms: np.ndarray, tolerance: float) -> Solution:
@@ -92,4 +92,4 @@ def _products_with_first(rows: np.ndarray) -> np.ndarray:
     limbs = np.zeros((2 * SLICES - 1, count), np.int64)
     for i in range(SLICES):
         limbs[i : i + SLICES] += products[i].reshape(count, SLICES).T
-    return join(limbs[:SLICES]) >> SLICE_BITS  # the lower limbs hold only the last few bits
+    return np.asarray(join(limbs[:SLICES]) >> SLICE_BITS)  # the lower limbs hold only the last few bits

@@ -53,9 +53,7 @@ class Reference:
         self._size = self._norm(self._b, self._norms)
         self._centred_norms = np.zeros(len(self._b))
         if self.fit_intercept:
-            self._centred_norms = np.sqrt(
-                to_float(self._G.diagonal() - self._G[0] ** 2 // self._G[0, 0]).clip(0)
-            )
+            self._centred_norms = np.sqrt(to_float(self._G.diagonal() - self._G[0] ** 2 // self._G[0, 0]).clip(0))
 
     @property
     def coefficients(self) -> np.ndarray:

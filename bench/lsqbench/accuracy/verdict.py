@@ -23,9 +23,7 @@ class Verdict:
     error: Error | None = None
 
 
-def judge(
-    problem: Problem, reference: Reference, answer: np.ndarray, required: float | None = None
-) -> Verdict:
+def judge(problem: Problem, reference: Reference, answer: np.ndarray, required: float | None = None) -> Verdict:
     if required is None:
         required = FLOAT32_DIGITS if problem.X.dtype == np.float32 else FLOAT64_DIGITS
     facts = f"condition {reference.condition:.1e}, rank {reference.rank} of {problem.parameters}"

@@ -16,27 +16,35 @@ LOWEST_EXPONENT = -1000
 
 
 @kernel(MATRIX, VECTOR)
-def largest(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The largest magnitude in each column of X, then in y. NaN is passed over: it shows in the sums."""
+def extremes(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The largest magnitude in each column of X, then the largest y and −y. NaN is left to show in the sums."""
     rows, features = X.shape
-    found = np.zeros(features + 1)
+    found = np.zeros(features + 2)
     for start in range(0, rows, 64):
-        for j in range(features + 1):
-            column = X[start : start + 64, j] if j < features else y[start : start + 64]
+        for j in range(features):
             top = found[j]
-            for value in column:
+            for value in X[start : start + 64, j]:
                 top = abs(value) if abs(value) > top else top
             found[j] = top
+    high, low = -np.inf, np.inf
+    for value in y:
+        high, low = value if value > high else high, value if value < low else low
+    found[features], found[features + 1] = high, -low
     return found
 
 
-@kernel(VECTOR)
-def scale_for(largest: np.ndarray) -> np.ndarray:
-    """The powers of two that bring each column to at most 1."""
-    scale = np.empty(len(largest))
-    for j, value in enumerate(largest):
-        scale[j] = math.ldexp(1.0, -max(math.frexp(value)[1], LOWEST_EXPONENT))
-    return scale
+@kernel(VECTOR, types.boolean)
+def exact_shift_and_scale(found: np.ndarray, fit_intercept: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Powers of two that bring each column to at most 1, and a shift for y where it cannot round."""
+    features = len(found) - 2
+    shift, scale = np.zeros(features + 1), np.empty(features + 1)
+    high, low = found[features], -found[features + 1]
+    if fit_intercept and (0 < high <= 2 * low or 0 > low >= 2 * high):  # Sterbenz's lemma
+        shift[features] = low
+    for j in range(features + 1):
+        largest = found[j] if j < features else max(high, -low)
+        scale[j] = math.ldexp(1.0, -max(math.frexp(largest)[1], LOWEST_EXPONENT))
+    return shift, scale
 
 
 @helper
@@ -107,7 +115,5 @@ def solve(sums: np.ndarray, scale: np.ndarray, fit_intercept: bool, roundoff: fl
         for k in range(i):
             table[k, j] = high[k, i]
         table[i, j] = 1 / high[i, i]
-        table[size, j] = (high[i, size] + low[i, size]) * (
-            (1.0 if is_ones else scale[order[i]]) / scale[features]
-        )
+        table[size, j] = (high[i, size] + low[i, size]) * ((1.0 if is_ones else scale[order[i]]) / scale[features])
     return table

@@ -10,6 +10,10 @@ from .jit import MATRIX, SUMS, VECTOR, helper, kernel
 from .simd import fma, load, store, vector
 
 U = 2.0**-53
+# The estimated relative error that may pass. On data with repeated rows the true one was up to 5 times larger.
+ALLOWED_ERROR = 1.5e-13
+# Where the intercept outweighs the slopes by more than this, its rounding would spoil their refinement.
+TOP_HEAVY = 1e7
 # A column this close to depending on the others, in roundoffs, is left to the path that finds the rank.
 NEARLY_DEPENDENT = 1e4
 # Beyond these sums of squares, products may have overflowed or lost bits to underflow.
@@ -51,9 +55,7 @@ def _factor(sums: np.ndarray, features: int, first: int, R: np.ndarray, norms: n
             row = load(R, (k, i), LANES)
             for t in range(k):
                 a = -R[t, k]
-                row = fma(
-                    vector((a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a)), load(R, (t, i), LANES), row
-                )
+                row = fma(vector((a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a)), load(R, (t, i), LANES), row)
             store(R, (k, i), row)
         if not R[k, k] > 0:
             return False
@@ -110,13 +112,13 @@ def solve(
         whole, whole_error = whole + rows * b[0] ** 2, whole_error + rows * (wobble[0] ** 2 + moved_error)
     # The tiles' rounding errors average out, down to that of the sum itself.
     noise = U * max(3 * math.sqrt(TILE / max(rows, TILE)), 0.75) * (math.sqrt(solved) + norms[size])
-    return table, noise * max(math.sqrt(slopes_error / slopes), math.sqrt(whole_error / whole))
+    error = noise * max(math.sqrt(slopes_error / slopes), math.sqrt(whole_error / whole))
+    is_usable = whole < math.inf and (error < ALLOWED_ERROR or whole < TOP_HEAVY**2 * slopes)
+    return table, error if is_usable else math.nan
 
 
 @kernel(MATRIX, VECTOR, types.boolean, types.float64)
-def solve_small(
-    X: np.ndarray, y: np.ndarray, fit_intercept: bool, roundoff: float
-) -> tuple[np.ndarray, float]:
+def solve_small(X: np.ndarray, y: np.ndarray, fit_intercept: bool, roundoff: float) -> tuple[np.ndarray, float]:
     """All the steps in one call, for problems too small to repay threads."""
     shift = shift_for(X, y) if fit_intercept else np.zeros(X.shape[1] + 1)
     return solve(gram(X, y, shift, np.ones(len(shift)), False), shift, len(y), fit_intercept, roundoff)

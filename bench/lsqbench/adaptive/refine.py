@@ -23,9 +23,7 @@ def _residuals(tile: np.ndarray, count: int, weights: np.ndarray, parts: np.ndar
     for row in range(0, count, 4):
         high = low = vector(ZEROS)
         for panel in range(len(tile)):
-            high, low = pairs.accumulate(
-                high, low, load(tile, (panel, row, 0), 16), tiled(weights, (4 * panel,), 16)
-            )
+            high, low = pairs.accumulate(high, low, load(tile, (panel, row, 0), 16), tiled(weights, (4 * panel,), 16))
         store(parts, (0, 4 * row), high)
         store(parts, (1, 4 * row), low)
     for row in range(count):

@@ -35,9 +35,7 @@ class Rows:
         y = _numbers("y", y)
         self.y = y[:, 0] if y.shape[1:] == (1,) else y
         if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
-            raise ValueError(
-                f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}"
-            )
+            raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
         if 0 in self.shape:
             raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
         self.roundoff = 2.0**-24 if set(dtypes) == {FLOAT32} else 2.0**-53
@@ -64,13 +62,9 @@ class Rows:
             return function(*self[:])
 
         def share(start: int, stop: int) -> np.ndarray:
-            return reduce(
-                merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step))
-            )
+            return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
 
-        threads = max(
-            min(thread_count(), rows // ROWS_PER_THREAD, cost * work(*self.shape) // WORK_PER_THREAD), 1
-        )
+        threads = max(min(thread_count(), rows // ROWS_PER_THREAD, cost * work(*self.shape) // WORK_PER_THREAD), 1)
         edges = [rows * i // threads for i in range(threads + 1)]
         others = helpers().map(share, edges[1:-1], edges[2:])
         return reduce(merge, others, share(*edges[:2]))
@@ -88,6 +82,4 @@ def _numbers(name: str, values: Any) -> np.ndarray:
 
 def _is_one_array(frame: Any) -> bool:
     """Whether a DataFrame turns into an array without a large copy."""
-    return bool(
-        frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values)
-    )
+    return bool(frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values))

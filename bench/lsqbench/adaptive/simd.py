@@ -22,16 +22,12 @@ class Vector(types.Type):  # type: ignore[misc]
         super().__init__(f"Vector{lanes}")
 
 
-register_model(Vector)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(DOUBLE, kind.lanes))
-)
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(DOUBLE, kind.lanes)))
 
 
 def _arithmetic(operation: Callable[..., Any], instruction: str) -> None:
     type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
-    lower_builtin(operation, Vector, Vector)(
-        lambda _, builder, __, values: getattr(builder, instruction)(*values)
-    )
+    lower_builtin(operation, Vector, Vector)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
 
 
 _arithmetic(operator.add, "fadd")
@@ -64,9 +60,7 @@ def _address(context: Any, builder: Any, call: Any, array: Any, index: Any) -> A
     kind, index_kinds = call.args[:2]
     numbers = cgutils.unpack_tuple(builder, index)
     numbers = [context.cast(builder, n, k, types.intp) for n, k in zip(numbers, index_kinds, strict=True)]
-    return cgutils.get_item_pointer(
-        context, builder, kind, context.make_array(kind)(context, builder, array), numbers
-    )
+    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), numbers)
 
 
 def _assembled(builder: Any, scalars: list[Any]) -> Any:
@@ -134,13 +128,9 @@ def repeated(context: Any, builder: Any, call: Any, array: Any, index: Any, _lan
 @_operation(_of_lanes)
 def tiled(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
     """Four numbers from array[index] on, over and over: a b c d a b c d ..."""
-    pointer = builder.bitcast(
-        _address(context, builder, call, array, index), ir.VectorType(DOUBLE, 4).as_pointer()
-    )
+    pointer = builder.bitcast(_address(context, builder, call, array, index), ir.VectorType(DOUBLE, 4).as_pointer())
     four, lanes = builder.load(pointer, align=1), call.return_type.lanes
-    return builder.shuffle_vector(
-        four, four, ir.Constant(ir.VectorType(INDEX, lanes), [0, 1, 2, 3] * (lanes // 4))
-    )
+    return builder.shuffle_vector(four, four, ir.Constant(ir.VectorType(INDEX, lanes), [0, 1, 2, 3] * (lanes // 4)))
 
 
 @_operation(lambda a, b, c: a)

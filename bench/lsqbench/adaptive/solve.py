@@ -10,8 +10,8 @@ from .result import Fit
 from .rows import WORK_PER_THREAD, Rows, work
 
 FLOAT64 = np.dtype(float)
-# The estimated relative error that may pass. float32 holds seven digits, so nine are plenty.
-ALLOWED_ERROR, ALLOWED_IN_FLOAT32 = 4e-13, 1e-9
+# float32 holds seven digits, so nine are plenty.
+ALLOWED_IN_FLOAT32 = 1e-9
 # A step of refinement squares the relative error.
 REFINABLE_ERROR = 1e-7
 # Double-double sums can drift by u²/8 a tile. Starting afresh after this many rows keeps that out of sight.
@@ -33,14 +33,14 @@ def fit(X: Any, y: Any, fit_intercept: bool = True) -> Fit:
         rows, features = X.shape
         if rows == len(y) > features > 0 and work(rows, features) < 2 * WORK_PER_THREAD:
             table, error = quick.solve_small(X, y, fit_intercept, quick.U)
-            if not error < ALLOWED_ERROR:
+            if not error < quick.ALLOWED_ERROR:
                 table = _improved(Rows(X, y), fit_intercept, table, error)
             return Fit(table[-1], table, fit_intercept)
     data = Rows(X, y)
     if data.shape[0] <= data.shape[1]:
         return _wide(data, fit_intercept)
     table, error = _quick(data, fit_intercept)
-    if not error < (ALLOWED_ERROR if data.roundoff == quick.U else ALLOWED_IN_FLOAT32):
+    if not error < (quick.ALLOWED_ERROR if data.roundoff == quick.U else ALLOWED_IN_FLOAT32):
         table = _improved(data, fit_intercept, table, error)
     return Fit(table[-1], table, fit_intercept)
 
@@ -58,21 +58,18 @@ def _quick(data: Rows, fit_intercept: bool) -> tuple[np.ndarray, float]:
 
 def _improved(data: Rows, fit_intercept: bool, table: np.ndarray, error: float) -> np.ndarray:
     if error < REFINABLE_ERROR:
-        refine.correct(
-            table, data.reduce(lambda X, y: refine.gradient(X, y, table[-1]), merge), data.shape[1]
-        )
+        refine.correct(table, data.reduce(lambda X, y: refine.gradient(X, y, table[-1]), merge), data.shape[1])
         return table
     return _precise(data, fit_intercept)
 
 
 def _precise(data: Rows, fit_intercept: bool) -> np.ndarray:
-    """Works on the data as it is, but for powers of two: a shift would round."""
-    scale = precise.scale_for(data.reduce(precise.largest, np.maximum))
-    zeros = np.zeros(len(scale))
-    sums = data.reduce(lambda X, y: gram(X, y, zeros, scale, True), merge, PRECISE_ROWS, PRECISE_COST)
+    shift, scale = precise.exact_shift_and_scale(data.reduce(precise.extremes, np.maximum), fit_intercept)
+    sums = data.reduce(lambda X, y: gram(X, y, shift, scale, True), merge, PRECISE_ROWS, PRECISE_COST)
     table = precise.solve(sums, scale, fit_intercept, data.roundoff)
     if table is None:
         raise ValueError(f"{'X' if np.isfinite(data.y).all() else 'y'} holds NaN or infinity")
+    table[-1, 0] += shift[-1]
     return table
 
 
@@ -87,7 +84,5 @@ def _wide(data: Rows, fit_intercept: bool) -> Fit:
         table = _precise(part, fit_intercept)
         kept = columns[table[:-1, fit_intercept:].any(axis=0)]
     parameters = np.zeros(X.shape[1] + fit_intercept)
-    parameters[:fit_intercept], parameters[columns + fit_intercept] = np.split(
-        table[-1], [int(fit_intercept)]
-    )
+    parameters[:fit_intercept], parameters[columns + fit_intercept] = np.split(table[-1], [int(fit_intercept)])
     return Fit(parameters, table, fit_intercept)

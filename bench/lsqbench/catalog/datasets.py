@@ -98,16 +98,12 @@ def resolve(specs: Sequence[DatasetSpec], target: str | None, predictors: Sequen
         if any(other.name == dataset.name and other.digest != dataset.digest for other in datasets.values()):
             raise UsageError(f'two different datasets are called "{dataset.name}". Rename one.')
         datasets[dataset.name, dataset.knob_text] = dataset
-    if (target or predictors) and not any(
-        dataset.data and dataset.data.notes for dataset in datasets.values()
-    ):
+    if (target or predictors) and not any(dataset.data and dataset.data.notes for dataset in datasets.values()):
         raise UsageError("--target and --predictors choose columns of a table. Name one with -d FILE.")
     return list(datasets.values())
 
 
-def _named(
-    spec: str, known: dict[str, list[Source]], target: str | None, predictors: Sequence[str]
-) -> Dataset:
+def _named(spec: str, known: dict[str, list[Source]], target: str | None, predictors: Sequence[str]) -> Dataset:
     path = Path(spec).expanduser()
     head, _, knobs = (spec, "", "") if os.path.isfile(path) else spec.partition(":")  # noqa: PTH113
     is_path = os.path.lexists(path) or "." in head or os.sep in head
@@ -125,9 +121,7 @@ def _in_memory(spec: DatasetSpec, target: str | None, predictors: Sequence[str])
             return checked(X, y, predictors=tuple(map(str, getattr(X, "columns", ()))))
         spec, target = X, y
     if not hasattr(spec, "iloc") or not hasattr(spec, "columns"):
-        raise UsageError(
-            f"a dataset is a name, a path, (X, y) or a pandas DataFrame, not {type(spec).__name__}."
-        )
+        raise UsageError(f"a dataset is a name, a path, (X, y) or a pandas DataFrame, not {type(spec).__name__}.")
     from .tables import from_frame
 
     return from_frame(spec, target, predictors)

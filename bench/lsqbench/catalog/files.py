@@ -33,9 +33,7 @@ def read(path: Path, target: str | None, predictors: Sequence[str]) -> Problem:
         raise UsageError(f"{path}: {error.strerror}. Check the path.") from None
     except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         cause = str(error).partition("\n")[0][:200]
-        raise UsageError(
-            f"{path.name}: damaged, or not what its name says ({cause}). Save it again."
-        ) from None
+        raise UsageError(f"{path.name}: damaged, or not what its name says ({cause}). Save it again.") from None
 
 
 def _arrays(path: Path) -> Problem:

@@ -16,9 +16,7 @@ def parse(text: str) -> Problem:
     if "Linear Least Squares" not in text or not estimates or not observations:
         raise UsageError("only NIST's linear least-squares files, with their certified values, can be read.")
     # The last "Data:" line names the columns, and the rows follow it.
-    table = np.array(
-        [line.split() for line in text.rpartition("Data:")[2].splitlines()[1:] if line.strip()], float
-    )
+    table = np.array([line.split() for line in text.rpartition("Data:")[2].splitlines()[1:] if line.strip()], float)
     if len(table) != int(observations[1]):
         raise UsageError(f"it has {len(table)} rows, but its header says {observations[1]}. Fetch it again.")
     y, X = table[:, 0], table[:, 1:]

@@ -59,9 +59,7 @@ class Source:
     def constant(self, name: str, default: Any = None) -> Any:
         for node in self.tree.body:
             match node:
-                case ast.Assign(targets=[ast.Name(id=target)], value=ast.Constant(value=value)) if (
-                    target == name
-                ):
+                case ast.Assign(targets=[ast.Name(id=target)], value=ast.Constant(value=value)) if target == name:
                     return value
         return default
 
@@ -70,13 +68,9 @@ class Source:
         return [argument.arg for make in makes for argument in make.args.args[3:] + make.args.kwonlyargs]
 
     def missing_libraries(self) -> list[str]:
-        modules = [
-            alias.name for node in self.tree.body if isinstance(node, ast.Import) for alias in node.names
-        ]
+        modules = [alias.name for node in self.tree.body if isinstance(node, ast.Import) for alias in node.names]
         modules += [n.module or "" for n in self.tree.body if isinstance(n, ast.ImportFrom) and not n.level]
-        return sorted(
-            top for top in {m.partition(".")[0] for m in modules} if not importlib.util.find_spec(top)
-        )
+        return sorted(top for top in {m.partition(".")[0] for m in modules} if not importlib.util.find_spec(top))
 
     def unpacked(self, parent: Path) -> "Source":
         """The same source, written out in a folder of its own under `parent`."""
@@ -125,6 +119,4 @@ def _module_file(module: str) -> Path:
         for file in (path.with_suffix(".py"), path / "__init__.py"):
             if file.is_file():
                 return file
-    raise UsageError(
-        f'an installed package registers "{module}", which does not exist. Reinstall or remove it.'
-    )
+    raise UsageError(f'an installed package registers "{module}", which does not exist. Reinstall or remove it.')

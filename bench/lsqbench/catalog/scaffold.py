@@ -37,9 +37,7 @@ def make(rows, features, rng, noise=1.0):
 def create(kind: Kind, name: str) -> Path:
     name = name.removesuffix(".py")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-        raise UsageError(
-            f'"{name}" cannot name a {kind}. Start with a letter, and use letters, digits and _.'
-        )
+        raise UsageError(f'"{name}" cannot name a {kind}. Start with a letter, and use letters, digits and _.')
     path = Path(f"{kind}s", f"{name}.py")
     if name in registered(kind) or path.exists():
         raise UsageError(f'there is already a {kind} called "{name}". Choose another name.')

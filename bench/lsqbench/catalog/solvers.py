@@ -39,9 +39,7 @@ def resolve(specs: Sequence[SolverSpec] | Mapping[str, SolverSpec]) -> list[Solv
 def installed() -> tuple[list[str], list[str]]:
     """The names of a default run, and those of the optional solvers that it leaves out."""
     known = registered("solver")
-    absent = [
-        name for name, (file, *_) in known.items() if file.constant("EXTRA") and file.missing_libraries()
-    ]
+    absent = [name for name, (file, *_) in known.items() if file.constant("EXTRA") and file.missing_libraries()]
     return [name for name in known if name not in absent], absent
 
 
@@ -78,9 +76,7 @@ def _pickle(function: Callable[..., Any]) -> bytes:
     try:
         return bytes(cloudpickle.dumps(function))
     except Exception as error:
-        raise UsageError(
-            f"{function!r} cannot be sent to a worker: {error}. Put it in a solver file."
-        ) from None
+        raise UsageError(f"{function!r} cannot be sent to a worker: {error}. Put it in a solver file.") from None
     finally:
         if by_value:
             cloudpickle.unregister_pickle_by_value(module)

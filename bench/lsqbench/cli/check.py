@@ -19,11 +19,7 @@ def check(
         case, cell = finding.case, finding.cell
         digits = "" if cell.digits is None else f": {cell.digits:.1f} digits"
         message = "" if cell.status == "ok" else f". {cell.message}"
-        print(
-            paragraphs(
-                [f"{cell.status:11} {text.dataset(case)}, {text.shape(case)}{digits}{message}"], indent=12
-            )
-        )
+        print(paragraphs([f"{cell.status:11} {text.dataset(case)}, {text.shape(case)}{digits}{message}"], indent=12))
         if finding.is_fault:
             print(*map(text.printable, finding.trace.splitlines()), sep="\n")
             print(paragraphs([f"{cell.solver} fails the check."]))

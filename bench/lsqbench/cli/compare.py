@@ -9,9 +9,7 @@ from typer import Exit, Option
 def compare(
     old: Path,
     new: Path,
-    threshold: Annotated[
-        float, Option(metavar="PERCENT", min=0, help="The slowdown that counts as a fault.")
-    ] = 10,
+    threshold: Annotated[float, Option(metavar="PERCENT", min=0, help="The slowdown that counts as a fault.")] = 10,
     no_plots: Annotated[bool, Option("--no-plots", help="Draw no plots.")] = False,
 ) -> None:
     """Compare two runs. Exits 1 if the new one is slower or less right."""
@@ -23,11 +21,7 @@ def compare(
     comparison = compare(before, after, threshold / 100)
     for table in comparison.tables:
         print(terminal.table(table), end="\n\n")
-    print(
-        terminal.paragraphs(
-            [*comparison.notes, *(comparison.faults or ["Nothing got slower or less right."])]
-        )
-    )
+    print(terminal.paragraphs([*comparison.notes, *(comparison.faults or ["Nothing got slower or less right."])]))
     if comparison.tables and not no_plots:
         from ..report import plots
 

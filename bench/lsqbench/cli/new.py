@@ -5,9 +5,7 @@ from typing import Annotated
 from typer import Option
 
 
-def new(
-    name: str, dataset: Annotated[bool, Option("--dataset", help="Write a dataset instead.")] = False
-) -> None:
+def new(name: str, dataset: Annotated[bool, Option("--dataset", help="Write a dataset instead.")] = False) -> None:
     """Write a working solver file into ./solvers."""
     from ..catalog.scaffold import create
 

@@ -27,17 +27,11 @@ def run(
         ),
     ] = None,
     rows: Annotated[str | None, Option(metavar="1e2,1e4", help="Row counts. Real data is resampled.")] = None,
-    features: Annotated[
-        str | None, Option(metavar="1,10", help="Predictor counts, for generated data.")
-    ] = None,
+    features: Annotated[str | None, Option(metavar="1,10", help="Predictor counts, for generated data.")] = None,
     target: Target = None,
     predictors: Predictors = "",
-    threads: Annotated[
-        str | None, Option(metavar="1,2", help="Thread counts. Default: all physical cores.")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="The longest that a call may take.")
-    ] = None,
+    threads: Annotated[str | None, Option(metavar="1,2", help="Thread counts. Default: all physical cores.")] = None,
+    timeout: Annotated[float | None, Option(metavar="SECONDS", help="The longest that a call may take.")] = None,
     digits: Annotated[
         float | None, Option(metavar="N", help="Digits needed to be ok. Default: 8, or 3.6 in float32.")
     ] = None,
@@ -45,9 +39,7 @@ def run(
         list[str] | None, Option(metavar="LABEL=PYTHON", help="Also run the solvers under this interpreter.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Seeds the data.")] = 0,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Send the cases to this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Send the cases to this Dask cluster.")] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one in ./results.")
     ] = None,
@@ -60,9 +52,7 @@ def run(
 
     pythons = {label: python for label, _, python in (entry.partition("=") for entry in env or ())}
     if len(pythons) < len(env or ()) or not all(pythons) or not all(pythons.values()):
-        raise UsageError(
-            "--env takes LABEL=PYTHON, each with a label of its own: --env old=.venv-old/bin/python"
-        )
+        raise UsageError("--env takes LABEL=PYTHON, each with a label of its own: --env old=.venv-old/bin/python")
     try:
         result = api.run(
             solvers or [],

@@ -14,8 +14,6 @@ from .tables import SHORT, Table
 MOVED = 1.05
 # Statuses from best to worst; the rest come last.
 BETTER = ("ok", "inaccurate")
-# Without a library, or past the cap on time, a cell says nothing of the solver.
-NOT_RUN = ("skipped", "unavailable")
 
 
 @dataclass(frozen=True)
@@ -38,17 +36,13 @@ def compare(old: Run, new: Run, threshold: float) -> Comparison:
             noise = controls.noise(pair.new.solver)
             if middle > max(1 + threshold, noise) and low > (1 + threshold) ** 0.5:
                 verdict = "slower"
-                faults.append(
-                    f"Slower: {where}, {middle:.2f}× its old time{', net of drift' * (moved != 1)}."
-                )
+                faults.append(f"Slower: {where}, {middle:.2f}× its old time{', net of drift' * (moved != 1)}.")
             elif 1 / middle > max(1 + threshold, noise) and 1 / high > (1 + threshold) ** 0.5:
                 verdict = "faster"
         if pair.new.status != pair.old.status:
             verdict = SHORT.get(pair.new.status, pair.new.status)
-            if _badness(pair.new.status) > _badness(pair.old.status) and pair.old.status not in NOT_RUN:
-                faults.append(
-                    f"Worse: {where} was {pair.old.status} and is {pair.new.status}. {pair.new.message}"
-                )
+            if _got_worse(pair):
+                faults.append(f"Worse: {where} was {pair.old.status} and is {pair.new.status}. {pair.new.message}")
         rows[label(new, pair.case)].append(_row(pair, verdict))
     if not judged and not faults:
         cause = (
@@ -60,6 +54,12 @@ def compare(old: Run, new: Run, threshold: float) -> Comparison:
     header = ["solver", "new time", "new / old", "digits", ""]
     tables = [Table(title, header, lines) for title, lines in rows.items()]
     return Comparison(tables, _notes(old, new, pairs, controls), faults)
+
+
+def _got_worse(pair: Pair) -> bool:
+    # An unchanged solver near the cap on time may be skipped in one run and not in the next.
+    by_chance = pair.new.status == "skipped" and pair.same_code
+    return _badness(pair.new.status) > _badness(pair.old.status) and not by_chance
 
 
 def _badness(status: str) -> int:
@@ -87,9 +87,7 @@ def _notes(old: Run, new: Run, pairs: list[Pair], controls: Controls) -> list[st
             if solvers := [cell.solver for cell in case.cells if id(cell) not in paired]:
                 notes.append(f"{title}: {', '.join(solvers)} on {label(run, case)}.")
     if changed := [
-        name
-        for name, digest in new.manifest.datasets.items()
-        if old.manifest.datasets.get(name, digest) != digest
+        name for name, digest in new.manifest.datasets.items() if old.manifest.datasets.get(name, digest) != digest
     ]:
         notes.append(f"The data changed between the runs: {', '.join(changed)}.")
     if not all(pair.same_machine for pair in pairs):
@@ -99,7 +97,5 @@ def _notes(old: Run, new: Run, pairs: list[Pair], controls: Controls) -> list[st
     names = dict.fromkeys(pair.new.solver for pair in controls.ratios)
     notes.append(f"Controls, unchanged in code and libraries: {', '.join(names)}.")
     if not 1 / MOVED < (moved := statistics.median(controls.ratios.values())) < MOVED:
-        notes.append(
-            f"The controls all moved, to {moved:.2f}× their old time. That is the machine, and is taken out."
-        )
+        notes.append(f"The controls all moved, to {moved:.2f}× their old time. That is the machine, and is taken out.")
     return notes

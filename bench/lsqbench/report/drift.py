@@ -22,7 +22,7 @@ class Pair:
     old: Cell
     new: Cell
     same_machine: bool  # hardware and threads
-    unchanged: bool  # code and libraries
+    same_code: bool
 
     @cached_property
     def ratio(self) -> Interval | None:
@@ -49,9 +49,7 @@ def pairs(old: Run, new: Run) -> list[Pair]:
             for cell in case.cells:
                 if was := before.cell(cell.solver):
                     same_code = old.manifest.solvers[cell.solver] == new.manifest.solvers[cell.solver]
-                    found.append(
-                        Pair(case, was, cell, same_machine, same_code and was.libraries == cell.libraries)
-                    )
+                    found.append(Pair(case, was, cell, same_machine, same_code))
     return found
 
 
@@ -59,7 +57,11 @@ class Controls:
     """The solvers that did not change. No solver is ever its own control."""
 
     def __init__(self, every: list[Pair]) -> None:
-        self.ratios = {pair: pair.ratio.middle for pair in every if pair.unchanged and pair.ratio}
+        self.ratios = {
+            pair: pair.ratio.middle
+            for pair in every
+            if pair.ratio and pair.same_code and pair.old.libraries == pair.new.libraries
+        }
         self._by_case = defaultdict(list)
         for pair in self.ratios:
             self._by_case[pair.case.key].append(pair)

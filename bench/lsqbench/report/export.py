@@ -43,9 +43,7 @@ def pytest_benchmark(run: Run) -> dict[str, Any]:
             "cpu": {"brand_raw": machine.cpu, "count": machine.cores},
         },
         "commit_info": {},
-        "benchmarks": [
-            _benchmark(case, cell) for case in run.cases for cell in case.cells if cell.status == "ok"
-        ],
+        "benchmarks": [_benchmark(case, cell) for case in run.cases for cell in case.cells if cell.status == "ok"],
         "datetime": run.manifest.started,
         "version": "5.0.0",
     }

@@ -59,9 +59,7 @@ def headline(case: Case) -> str:
     sentence = f"fastest correct solver is {first[0]}"
     if len(first) > 1:
         sentence = f"fastest correct solvers are {text.listed(first)} (a tie)"
-    rivals = [
-        cell for cell in (case.cell(BASELINE), *cells) if cell and cell.samples and cell.solver not in first
-    ]
+    rivals = [cell for cell in (case.cell(BASELINE), *cells) if cell and cell.samples and cell.solver not in first]
     best = next(cell for cell in cells if cell.solver == first[0])
     if rival := next((cell for cell in rivals if stats.is_faster(best.samples, cell.samples)), None):
         sentence += f", {text.times(stats.ratio(rival.samples, best.samples))} faster than {rival.solver}"
@@ -72,9 +70,7 @@ def headline(case: Case) -> str:
 def caveats(run: Run) -> list[str]:
     lines = []
     if len(run.cases) < len(run.manifest.cases):
-        lines.append(
-            f"Unfinished: {len(run.cases)} of {len(run.manifest.cases)} cases. --resume does the rest."
-        )
+        lines.append(f"Unfinished: {len(run.cases)} of {len(run.manifest.cases)} cases. --resume does the rest.")
     if run.cases and (noise := statistics.mean(case.noise for case in run.cases)) > NOISY:
         lines.append(
             f"The machine was noisy: other work disturbed it for {noise:.0%} of the time. "
@@ -89,11 +85,7 @@ def scaling(series: Series) -> list[str]:
     """How time grows along a sweep, and where the winner changes."""
     growth = {solver: _exponent(series, solver) for solver in (cell.solver for cell in series.cases[0].cells)}
     exponents = ", ".join(f"{solver} {k:.2f}" for solver, k in growth.items() if k is not None)
-    leaders = [
-        (size, first)
-        for size, case in zip(series.sizes, series.cases, strict=True)
-        if (first := winners(case))
-    ]
+    leaders = [(size, first) for size, case in zip(series.sizes, series.cases, strict=True) if (first := winners(case))]
     if not leaders:
         return []
     # The leader stays while it shares first place, so that a tie is not reported as a change.

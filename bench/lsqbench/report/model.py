@@ -9,18 +9,12 @@ SUBSETS_SHOWN = 15
 
 
 def tables(fit: dict[str, Any]) -> list[Table]:
-    models = {
-        name: model for name, model in fit.get("solvers", {fit["solver"]: fit}).items() if "mse" in model
-    }
+    models = {name: model for name, model in fit.get("solvers", {fit["solver"]: fit}).items() if "mse" in model}
     rows = [["intercept", *(_number(model["intercept"]) for model in models.values())]]
-    rows += [
-        [name, *(_number(m["coefficients"][name]) for m in models.values())] for name in fit["coefficients"]
-    ]
+    rows += [[name, *(_number(m["coefficients"][name]) for m in models.values())] for name in fit["coefficients"]]
     for title, field in (("MAE", "mae"), ("MSE", "mse"), ("R²", "r2")):
         rows.append([title, *(_number(model[field]) for model in models.values())])
-    notes = [
-        f"{name}: {m['status']}. {m['message']}" for name, m in fit.get("solvers", {}).items() if m["message"]
-    ]
+    notes = [f"{name}: {m['status']}. {m['message']}" for name, m in fit.get("solvers", {}).items() if m["message"]]
     if "solvers" in fit:
         rows.append(["correct digits", *(text.digits(model["digits"]) for model in models.values())])
     shown = [Table(f"{fit['dataset']}, {text.count(fit['rows'], 'row')}", ["", *models], rows, notes)]

@@ -25,12 +25,10 @@ TEMPLATES.filters["base64"] = lambda path: base64.b64encode(path.read_bytes()).d
 def render(run: Run, pictures: Sequence[tuple[Path, str, str]]) -> str:
     """`pictures` holds each plot's file, dataset and caption."""
     labels = {case.key: label(run, case) for case in run.cases}
-    libraries = defaultdict(set)
+    libraries: dict[str, set[str]] = defaultdict(set)
     for cell in (cell for case in run.cases for cell in case.cells):
         libraries[cell.solver] |= {f"{name} {version}" for name, version in cell.libraries.items()}
-        libraries[cell.solver] |= {f"{p.library} {p.kernel}".strip() for p in cell.pools} | (
-            {cell.device} - {""}
-        )
+        libraries[cell.solver] |= {f"{p.library} {p.kernel}".strip() for p in cell.pools} | ({cell.device} - {""})
     return TEMPLATES.get_template("report.html").render(
         run=run,
         answer=findings.answer(run),
@@ -41,9 +39,7 @@ def render(run: Run, pictures: Sequence[tuple[Path, str, str]]) -> str:
         ],
         standings=tables.standings(run),
         pictures=pictures,
-        cells=zip(
-            (labels[case.key] for case in run.cases for _ in case.cells), summary.rows(run), strict=True
-        ),
+        cells=zip((labels[case.key] for case in run.cases for _ in case.cells), summary.rows(run), strict=True),
         has_device=any(cell.resident_samples for case in run.cases for cell in case.cells),
         has_certified=any(cell.certified_digits is not None for case in run.cases for cell in case.cells),
         remarks=findings.remarks(run),
@@ -56,6 +52,4 @@ def render(run: Run, pictures: Sequence[tuple[Path, str, str]]) -> str:
 def fragment(run: Run) -> str:
     """The answer and the tables, for a notebook."""
     shown = tables.times(run) + tables.digits(run)
-    return TEMPLATES.get_template("fragment.html").render(
-        answer=findings.answer(run), tables=shown, key=tables.KEY
-    )
+    return TEMPLATES.get_template("fragment.html").render(answer=findings.answer(run), tables=shown, key=tables.KEY)

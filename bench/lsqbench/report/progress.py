@@ -26,9 +26,7 @@ class Display:
             from rich.progress import BarColumn, Progress, TextColumn
 
             words = TextColumn("{task.description}", markup=False)
-            self.bar = Progress(
-                BarColumn(20), words, console=Console(stderr=True), auto_refresh=False, transient=True
-            )
+            self.bar = Progress(BarColumn(20), words, console=Console(stderr=True), auto_refresh=False, transient=True)
             self.task = self.bar.add_task("", total=1)
 
     def __enter__(self) -> Self:
@@ -50,9 +48,7 @@ class Display:
             self.drawn = time.monotonic()
             key = next(key for key in self.efforts if key not in self.done)
             share = (self.drawn - self.started) / (self.end - self.started) if self.end else 0
-            self.bar.update(
-                self.task, completed=min(share, 0.99), description=self._line(key, 1), refresh=True
-            )
+            self.bar.update(self.task, completed=min(share, 0.99), description=self._line(key, 1), refresh=True)
 
     def finished(self, case: Case) -> None:
         self.done.append(case.key)
@@ -61,9 +57,7 @@ class Display:
             self.paced = now
         else:
             pace = (now - self.paced) / sum(self.efforts[key] for key in self.done[1:])
-            self.end = now + pace * sum(
-                effort for key, effort in self.efforts.items() if key not in self.done
-            )
+            self.end = now + pace * sum(effort for key, effort in self.efforts.items() if key not in self.done)
         if self.shown and not self.bar:
             print(self._line(case.key), file=sys.stderr, flush=True)
 

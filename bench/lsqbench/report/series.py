@@ -31,9 +31,7 @@ def by_size(run: Run) -> list[Series]:
         if len(keys) > (2 if keys <= covered else 1):
             sweeps.append(series)
     covered = {case.key for series in sweeps for case in series.cases}
-    return sweeps + [
-        Series("rows", (case,), label(run, case)) for case in run.cases if case.key not in covered
-    ]
+    return sweeps + [Series("rows", (case,), label(run, case)) for case in run.cases if case.key not in covered]
 
 
 def along(run: Run, axis: str) -> list[Series]:

@@ -29,16 +29,12 @@ def correct(case: Case) -> list[Cell]:
 def places(case: Case) -> dict[str, int]:
     """The place of each ok solver, fastest first."""
     cells = correct(case)
-    return {
-        c.solver: stats.place(c.samples, (rival.samples for rival in cells if rival is not c)) for c in cells
-    }
+    return {c.solver: stats.place(c.samples, (rival.samples for rival in cells if rival is not c)) for c in cells}
 
 
 def winners(case: Case) -> list[str]:
     cells = correct(case)
-    return [
-        c.solver for c in cells if not any(stats.is_faster(r.samples, c.samples) for r in cells if r is not c)
-    ]
+    return [c.solver for c in cells if not any(stats.is_faster(r.samples, c.samples) for r in cells if r is not c)]
 
 
 def rows(run: Run) -> list[dict[str, Any]]:
@@ -50,16 +46,12 @@ def rows(run: Run) -> list[dict[str, Any]]:
             derived = dict(zip(("seconds", "seconds_low", "seconds_high"), time, strict=True)) | {
                 "samples": len(cell.samples),
                 "place": place.get(cell.solver),
-                "resident_seconds": statistics.median(cell.resident_samples)
-                if cell.resident_samples
-                else None,
+                "resident_seconds": statistics.median(cell.resident_samples) if cell.resident_samples else None,
                 "machine": f"{case.machine.hardware}, host {case.machine.host}",
             }
             table.append(
                 {
-                    name: derived[name]
-                    if name in derived
-                    else getattr(cell if hasattr(cell, name) else case, name)
+                    name: derived[name] if name in derived else getattr(cell if hasattr(cell, name) else case, name)
                     for name in COLUMNS
                 }
             )
@@ -85,6 +77,4 @@ def _write_csv(path: Path, columns: Iterable[str], table: list[dict[str, Any]]) 
 
 def _inert(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-    )
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -28,11 +28,7 @@ class Table:
 
 def marked_digits(cell: Cell, value: float | None) -> str:
     """The mark comes last: in front, !0.3 would read as 10.3."""
-    return (
-        SHORTEST.get(cell.status, "fail")
-        if value is None
-        else text.digits(value) + MARKS.get(cell.status, " ")
-    )
+    return SHORTEST.get(cell.status, "fail") if value is None else text.digits(value) + MARKS.get(cell.status, " ")
 
 
 def times(run: Run) -> list[Table]:
@@ -76,10 +72,7 @@ def _sweep(series: Series) -> Table:
     rows = [
         [
             solver,
-            *(
-                _time(case.cell(solver), solver in names)
-                for case, names in zip(series.cases, first, strict=True)
-            ),
+            *(_time(case.cell(solver), solver in names) for case, names in zip(series.cases, first, strict=True)),
         ]
         for solver in (cell.solver for cell in findings.fastest_first(series.cases[-1]))
     ]

@@ -40,9 +40,7 @@ def table(table: Table) -> str:
         *([text.printable(entry) for entry in row] for row in (table.header, *table.rows)), strict=True
     )
     # A name too long for its column gets a line of its own.
-    room = min(
-        max(map(len, names)), max(WIDTH - sum(max(map(len, column)) + 2 for column in columns), WIDTH // 3)
-    )
+    room = min(max(map(len, names)), max(WIDTH - sum(max(map(len, column)) + 2 for column in columns), WIDTH // 3))
     blocks: list[list[str]] = []
     for column in columns:
         width = max(map(len, column)) + 2

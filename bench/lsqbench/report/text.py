@@ -17,9 +17,7 @@ def seconds(value: float | None, digits: int = 3) -> str:
 
 
 def size(value: float | None, digits: int = 3) -> str:
-    return (
-        "0 B" if value == 0 else _in_units(value, digits, ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")))
-    )
+    return "0 B" if value == 0 else _in_units(value, digits, ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")))
 
 
 def digits(value: float | None) -> str:

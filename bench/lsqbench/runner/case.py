@@ -38,9 +38,7 @@ class CaseRunner:
         with threadpool_limits(1):
             problem, resampled = job.dataset.make(job.key.rows, job.features, job.seed)
             if (problem.X.shape[1], problem.X.dtype.name) != (job.key.features, job.key.dtype):
-                raise UsageError(
-                    f"dataset {job.key.dataset}: its features and dtype must not depend on rows."
-                )
+                raise UsageError(f"dataset {job.key.dataset}: its features and dtype must not depend on rows.")
             problem = self.pool.data.hold(problem)
             reference = Reference(problem)
             self.pool.wait_until_loaded()
@@ -78,9 +76,7 @@ class CaseRunner:
         self.pool = None
 
 
-def _worst(
-    problem: Problem, reference: Reference, answers: list[list[float]], digits: float | None
-) -> Verdict:
+def _worst(problem: Problem, reference: Reference, answers: list[list[float]], digits: float | None) -> Verdict:
     distinct = dict.fromkeys(map(tuple, answers))
     verdicts = [judge(problem, reference, np.array(answer), digits) for answer in distinct]
     return min(verdicts, key=lambda verdict: (verdict.status == "ok", verdict.digits))

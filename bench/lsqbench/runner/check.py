@@ -37,9 +37,7 @@ def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
     """Stops at the first fault: what follows would only repeat it."""
     ready = prepare(replace(EASY, timeout=timeout), [spec], ["synthetic"], local=True)
     jobs = (
-        ready.jobs
-        + plan(Settings(timeout=timeout), HARD)
-        + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
+        ready.jobs + plan(Settings(timeout=timeout), HARD) + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
     )
     with closing(CaseRunner(ready.solvers)) as runner:
         for job in jobs:

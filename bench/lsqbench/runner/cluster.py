@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from ..catalog.solvers import Solver
@@ -35,9 +36,7 @@ def connected(scheduler: Any) -> Iterator[Any]:
             else None
         )
     except (OSError, ValueError) as error:
-        raise UsageError(
-            f"cannot reach a Dask scheduler at {scheduler}: {error}. Is it running there?"
-        ) from None
+        raise UsageError(f"cannot reach a Dask scheduler at {scheduler}: {error}. Is it running there?") from None
     with own or nullcontext(scheduler) as client:
         try:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
@@ -59,6 +58,7 @@ def distributed(
     """Gives each host its next case when its last ends, so that what is skipped can follow from the results."""
     run, names = uuid.uuid4().hex, [solver.name for solver in solvers]
     waiting, running = deque(jobs), dict[Any, str]()
+    ended = SimpleQueue[Any]()
     checked = set(client.nthreads())
     try:
         while waiting or running:
@@ -75,12 +75,12 @@ def distributed(
                         task, key=f"lsqbench-{uuid.uuid4().hex}", workers=[address], allow_other_workers=True
                     )
                     running[future] = host
-            with suppress(TimeoutError):
-                dask.wait(list(running), timeout=POLL_SECONDS, return_when="FIRST_COMPLETED")
-            tick()
-            for future in [future for future in running if future.done()]:
+                    future.add_done_callback(ended.put)
+            with suppress(Empty):
+                future = ended.get(timeout=POLL_SECONDS)
                 del running[future]
                 yield future.result()
+            tick()
     except (dask.KilledWorker, CancelledError) as error:
         raise ConnectionError(f"the cluster failed: {error}.") from None
     finally:
@@ -100,9 +100,7 @@ def _check_workers(client: Any, addresses: list[str]) -> None:
     for address, theirs in found.items():
         if theirs != remote.fingerprint():
             cause = (
-                f"cannot import lsqbench ({theirs!r})"
-                if isinstance(theirs, Exception)
-                else f"has lsqbench {theirs}"
+                f"cannot import lsqbench ({theirs!r})" if isinstance(theirs, Exception) else f"has lsqbench {theirs}"
             )
             raise UsageError(
                 f"the worker at {address} {cause}. Install the same there as here: {remote.fingerprint()}."

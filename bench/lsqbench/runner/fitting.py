@@ -66,14 +66,8 @@ def fitted(
         rank = own.rank
         result |= {"solver": "adaptive", **vars(described(problem, own.parameters))}
     if rank < problem.parameters:
-        result["notes"].append(
-            f"The rank is {rank} of {problem.parameters}, so other coefficients fit as well."
-        )
-    return (
-        result
-        | {"rank": rank}
-        | ({"subsets": [vars(model) for model in subsets(problem)]} if with_subsets else {})
-    )
+        result["notes"].append(f"The rank is {rank} of {problem.parameters}, so other coefficients fit as well.")
+    return result | {"rank": rank} | ({"subsets": [vars(model) for model in subsets(problem)]} if with_subsets else {})
 
 
 def _outcome(problem: Problem, cell: Cell) -> dict[str, Any]:
@@ -89,9 +83,7 @@ def subsets(problem: Problem) -> list[Model]:
     rows, features = problem.X.shape
     if features > MAX_SUBSET_PREDICTORS or rows * 2**features > MAX_SUBSET_ROWS:
         most = min(MAX_SUBSET_PREDICTORS, int(math.log2(MAX_SUBSET_ROWS / rows)))
-        raise UsageError(
-            f"--subsets takes at most {most} predictors here, not {features}. Choose with --predictors."
-        )
+        raise UsageError(f"--subsets takes at most {most} predictors here, not {features}. Choose with --predictors.")
     names, X = problem.names[problem.fit_intercept :], np.asfortranarray(problem.X)
     models = []
     for size in range(1, features + 1):

@@ -14,13 +14,12 @@ GROWTH = {"rows": (1.0, 1.0), "features": (0.0, 2.0)}
 # Fitted to the default suite: a case of this many numbers takes twice as long as a tiny one. The power is
 # below 1 because slower cells get fewer rounds.
 EFFORT_ELEMENTS, EFFORT_POWER = 4e5, 0.65
+NEXT_STEP = "Raise --timeout to run it."
 
 
 def skips(job: Job, solvers: Sequence[str], done: Sequence[Case]) -> dict[str, str]:
     """The solvers to leave out of this case, each with the reason."""
-    reasons = {
-        solver: _timed_out(job.key, solver, done) or _too_slow(job, solver, done) for solver in solvers
-    }
+    reasons = {solver: _timed_out(job.key, solver, done) or _too_slow(job, solver, done) for solver in solvers}
     return {solver: reason for solver, reason in reasons.items() if reason}
 
 
@@ -36,7 +35,7 @@ def _timed_out(key: Key, solver: str, done: Sequence[Case]) -> str:
         same_data = (case.dataset, case.knobs, case.threads) == (key.dataset, key.knobs, key.threads)
         no_larger = case.rows <= key.rows and case.features <= key.features
         if cell.status == "timeout" and no_larger and (same_data or never_answered):
-            return f"It timed out on {case.dataset} at {case.rows:,} × {case.features:,}. Raise --timeout to run it."
+            return f"It timed out on {case.dataset} at {case.rows:,} × {case.features:,}. {NEXT_STEP}"
     return ""
 
 
@@ -55,5 +54,5 @@ def _too_slow(job: Job, solver: str, done: Sequence[Case]) -> str:
         if len(points) > 1:
             exponent = min(math.log(seconds / points[-2][1]) / math.log(last / points[-2][0]), steepest)
         if (predicted := seconds * (size / last) ** exponent) > job.cap:
-            return f"Predicted to take {predicted:,.1f} s a call, over the cap of {job.cap:g} s. Raise --timeout to run it."
+            return f"Predicted to take {predicted:,.1f} s a call, over the cap of {job.cap:g} s. {NEXT_STEP}"
     return ""

@@ -39,9 +39,7 @@ def cores() -> int:
 @cache
 def describe() -> Machine:
     host = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
-    return Machine(
-        _cpu(), cores(), psutil.virtual_memory().total, f"{platform.system()} {platform.machine()}", host
-    )
+    return Machine(_cpu(), cores(), psutil.virtual_memory().total, f"{platform.system()} {platform.machine()}", host)
 
 
 def packages() -> dict[str, str]:
@@ -57,10 +55,9 @@ def interpreter(label: str, python: str) -> tuple[str, dict[str, str]]:
     path = shutil.which(Path(python).expanduser() if os.sep in python else python)
     if not path:
         raise UsageError(f"--env {label}: {python} is not a program. Give the path of a python executable.")
+    path = str(Path(path).absolute())  # not resolved: a virtual environment's python links to one without its packages
     try:
-        output = subprocess.run(
-            [path, "-E", "-c", LIST_PACKAGES], capture_output=True, timeout=60, check=True, cwd="/"
-        )
+        output = subprocess.run([path, "-E", "-c", LIST_PACKAGES], capture_output=True, timeout=60, check=True, cwd="/")
         versions: dict[str, str] = json.loads(output.stdout)
     except (OSError, subprocess.SubprocessError, ValueError):
         versions = {"python": "0"}
@@ -68,8 +65,7 @@ def interpreter(label: str, python: str) -> tuple[str, dict[str, str]]:
         raise UsageError(f"--env {label}: {python} is not Python 3.9 or later.")
     if "numpy" not in versions:
         raise UsageError(f"--env {label}: that Python lacks NumPy. Run: {python} -m pip install numpy")
-    # Not resolved: a virtual environment's python is a link to one that lacks its packages.
-    return str(Path(path).absolute()), dict(sorted(versions.items()))
+    return path, dict(sorted(versions.items()))
 
 
 def _cpu() -> str:

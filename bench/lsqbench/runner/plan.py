@@ -43,9 +43,7 @@ def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -
     timeout = settings.timeout or suite.timeout
     cap = settings.timeout or (max(suite.cap, CAP_AT_CHOSEN_SIZES) if settings.rows else suite.cap)
     shapes = [
-        shape
-        for dataset, sweep in _sweeps(settings, specs)
-        for shape in _shapes(dataset, sweep, settings, local)
+        shape for dataset, sweep in _sweeps(settings, specs) for shape in _shapes(dataset, sweep, settings, local)
     ]
     jobs = {}
     for threads in settings.threads or (machine.cores(),):

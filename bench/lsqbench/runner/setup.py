@@ -28,9 +28,7 @@ class Setup:
     manifest: Manifest
 
 
-def prepare(
-    settings: Settings, solver_specs: SolverSpecs, dataset_specs: Sequence[DatasetSpec], local: bool
-) -> Setup:
+def prepare(settings: Settings, solver_specs: SolverSpecs, dataset_specs: Sequence[DatasetSpec], local: bool) -> Setup:
     notes = []
     if not solver_specs:
         solver_specs, absent = catalog.installed()
@@ -41,13 +39,8 @@ def prepare(
     pythons = {label: path for label, (path, _) in interpreters.items()}
     jobs = plan(settings, dataset_specs, local)
     datasets = list({(job.dataset.name, job.dataset.knob_text): job.dataset for job in jobs}.values())
-    notes += [
-        f"{dataset.name}: {note}" for dataset in datasets if dataset.data for note in dataset.data.notes
-    ]
-    named = [
-        f"{d.spec}:{d.knob_text}" if d.knobs and _has_knobs(d.name, dataset_specs) else d.spec
-        for d in datasets
-    ]
+    notes += [f"{dataset.name}: {note}" for dataset in datasets if dataset.data for note in dataset.data.notes]
+    named = [f"{d.spec}:{d.knob_text}" if d.knobs and _has_knobs(d.name, dataset_specs) else d.spec for d in datasets]
     settings = replace(
         settings,
         solvers=tuple(solver.spec for solver in solvers),
@@ -95,13 +88,9 @@ def resume(
     def absolute(spec: str) -> str:
         return os.path.normpath(folder.resolve() / spec) if os.sep in spec else spec
 
-    settings = replace(
-        old.settings, env={label: absolute(python) for label, python in old.settings.env.items()}
-    )
+    settings = replace(old.settings, env={label: absolute(python) for label, python in old.settings.env.items()})
     if ("" in settings.solvers and not solver_specs) or ("" in settings.datasets and not dataset_specs):
-        raise UsageError(
-            f"{folder} ran functions or arrays. Pass them again: lsqbench.run(..., resume=folder)."
-        )
+        raise UsageError(f"{folder} ran functions or arrays. Pass them again: lsqbench.run(..., resume=folder).")
     setup = prepare(
         settings,
         solver_specs or dict(zip(old.solvers, map(absolute, settings.solvers), strict=False)),
@@ -114,21 +103,16 @@ def resume(
         *(f"dataset {name}" for name in _differing(old.datasets, new.datasets)),
         *(f"the version of {name}" for name in _differing(old.packages, new.packages)),
         *(f"environment {name}" for name in _differing(old.environments, new.environments)),
-        *["the machine"]
-        * (old.machine.hardware != new.machine.hardware or old.machine.system != new.machine.system),
+        *["the machine"] * (old.machine.hardware != new.machine.hardware or old.machine.system != new.machine.system),
     ]
     if changes or old.cases != new.cases or list(old.solvers) != list(new.solvers):
-        raise UsageError(
-            f"cannot resume {folder}: {', '.join(changes) or 'its plan'} changed. Start a new run."
-        )
+        raise UsageError(f"cannot resume {folder}: {', '.join(changes) or 'its plan'} changed. Start a new run.")
     return setup
 
 
 def _has_knobs(name: str, specs: Sequence[DatasetSpec]) -> bool:
     """Whether the knobs are the user's own, rather than the suite's."""
-    return any(
-        isinstance(spec, str) and ":" in spec and Path(spec.partition(":")[0]).stem == name for spec in specs
-    )
+    return any(isinstance(spec, str) and ":" in spec and Path(spec.partition(":")[0]).stem == name for spec in specs)
 
 
 def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:

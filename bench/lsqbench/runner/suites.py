@@ -32,9 +32,7 @@ def decades(first: int, last: int) -> tuple[int, ...]:
 
 
 DIABETES = (Sweep("diabetes", (0, *decades(4, 6))), Sweep("diabetes_bmi", (0, *decades(4, 6))))
-FEW_HARD = tuple(
-    map(Sweep, ("conditioned:condition=1e8", "mixed_scales", "timestamps", "collinear:kind=duplicate"))
-)
+FEW_HARD = tuple(map(Sweep, ("conditioned:condition=1e8", "mixed_scales", "timestamps", "collinear:kind=duplicate")))
 ALL_HARD = (
     *(Sweep(f"conditioned:condition=1e{k},residual={r}") for r in (0, 1) for k in range(0, 15, 2)),
     *map(Sweep, ("mixed_scales", "timestamps", "polynomial:degree=5", "polynomial:degree=10", "longley")),

@@ -30,9 +30,7 @@ def create(out: Path | None) -> Path:
             out.mkdir(parents=True, exist_ok=True)
             for name in (MANIFEST, MEASUREMENTS, *DERIVED):
                 if (out / name).exists():
-                    raise UsageError(
-                        f"{out} already holds {name}. Choose another --out, or --resume that run."
-                    )
+                    raise UsageError(f"{out} already holds {name}. Choose another --out, or --resume that run.")
             (out / MEASUREMENTS).touch(exist_ok=False)
             return out
         RESULTS.mkdir(exist_ok=True)
@@ -44,9 +42,7 @@ def create(out: Path | None) -> Path:
                 break
         return create(folder)
     except OSError as error:
-        raise UsageError(
-            f"cannot write to {out or RESULTS}: {error.strerror}. Choose another --out."
-        ) from None
+        raise UsageError(f"cannot write to {out or RESULTS}: {error.strerror}. Choose another --out.") from None
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -76,18 +72,14 @@ def read(folder: Path) -> Run:
     try:
         text = (folder / MANIFEST).read_bytes()
         if (version := msgspec.json.decode(text, type=Version).format) > FORMAT:
-            raise UsageError(
-                f"{folder} has format {version}; this lsqbench reads up to {FORMAT}. Upgrade lsqbench."
-            )
+            raise UsageError(f"{folder} has format {version}; this lsqbench reads up to {FORMAT}. Upgrade lsqbench.")
         manifest = msgspec.json.decode(text, type=Manifest)
         where, cases = MEASUREMENTS, {}
         # What follows the last newline is a case that was being written when the run died.
         for number, line in enumerate((folder / MEASUREMENTS).read_bytes().split(b"\n")[:-1], 1):
             where = f"line {number} of {MEASUREMENTS}"
             case = msgspec.json.decode(line, type=Case)
-            if case.key not in manifest.cases or [cell.solver for cell in case.cells] != list(
-                manifest.solvers
-            ):
+            if case.key not in manifest.cases or [cell.solver for cell in case.cells] != list(manifest.solvers):
                 raise msgspec.DecodeError("it belongs to another run")
             cases[case.key] = case
     except OSError as error:
@@ -104,7 +96,5 @@ def latest() -> Path:
         with suppress(msgspec.DecodeError):
             started[file.parent] = msgspec.json.decode(file.read_bytes(), type=Manifest).started
     if not started:
-        raise UsageError(
-            f"there is no run under ./{RESULTS}. Name a run's folder, or start with: lsqbench run"
-        )
+        raise UsageError(f"there is no run under ./{RESULTS}. Name a run's folder, or start with: lsqbench run")
     return max(started, key=lambda folder: (started[folder], folder))

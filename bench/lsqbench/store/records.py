@@ -48,6 +48,10 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     libraries: dict[str, str] = {}
     pools: tuple[ThreadPool, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.status == "ok" and not self.samples:
+            raise ValueError("an ok cell has no samples")
+
 
 class Key(NamedTuple):
     dataset: str

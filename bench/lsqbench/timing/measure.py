@@ -41,9 +41,7 @@ class Stopwatch:
     def __init__(self, pool: Pool, skip: Collection[str], timeout: float, tick: Callable[[], None]) -> None:
         self.pool, self.timeout, self.tick = pool, timeout, tick
         self.cells = {
-            solver.name: Measurement(pool.broken.get(solver.name))
-            for solver in pool.solvers
-            if solver.name not in skip
+            solver.name: Measurement(pool.broken.get(solver.name)) for solver in pool.solvers if solver.name not in skip
         }
 
     def run(self, most_rounds: int) -> dict[str, Measurement]:
@@ -95,12 +93,8 @@ class Stopwatch:
         cell, facts = self.cells[name], self.pool.facts[name]
         seconds = statistics.median(cell.samples)
         # A first call that took much longer than the rest was compiling or importing, and its memory too.
-        first_serves = cell.peak_bytes is not None and seconds > max(
-            SLOW_CALL, (cell.first_call_seconds or 0) / 3
-        )
-        if not (
-            reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)
-        ):
+        first_serves = cell.peak_bytes is not None and seconds > max(SLOW_CALL, (cell.first_call_seconds or 0) / 3)
+        if not (reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)):
             return
         cell.answers.append(reply["answer"])
         cell.peak_bytes, cell.device_bytes = reply.get("peak", cell.peak_bytes), reply.get("device_bytes")

@@ -12,9 +12,11 @@ MIN_ROUNDS = 20
 MAX_ROUNDS = 120
 # An interval is narrow when its ends are within this factor.
 NARROW = 1.025
+# A wider interval cannot tell a tie from a gap of 10%. With this many rounds it sheds two outliers a side.
+UNDECIDED, DECIDING_ROUNDS = 1.08, 12
 # Two cells are in a close race while their medians are within this factor.
 CLOSE = 1.25
-# Seconds that a cell may use: alone, in a close race, and to reach the six rounds that can decide one.
+# Seconds that a cell may use: alone, in a close race, and to reach the rounds that can decide one.
 BUDGET = 0.12
 RACE_BUDGET = 0.3
 DECIDING_BUDGET = 2.0
@@ -53,9 +55,8 @@ def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, f
             return spent < (RANGE_BUDGET if len(own) < 3 else 2 * BUDGET)
         return spent < DECIDING_BUDGET
     close = [samples[other] for other in rivals if 1 / CLOSE < medians[name] / medians[other] < CLOSE]
-    if spent >= (RACE_BUDGET if close else BUDGET):
-        return False
-    if len(own) < MIN_ROUNDS:
-        return True
-    intervals = (ratio(own, rival) for rival in close) if close else [estimate(own)]
-    return any(interval.high > interval.low * NARROW for interval in intervals)
+    intervals = [ratio(own, rival) for rival in close] or [estimate(own)]
+    width = max(interval.high / interval.low for interval in intervals)
+    if close and width > UNDECIDED and len(own) < DECIDING_ROUNDS:
+        return spent < DECIDING_BUDGET
+    return spent < (RACE_BUDGET if close else BUDGET) and (len(own) < MIN_ROUNDS or width > NARROW)

@@ -29,9 +29,7 @@ class SharedData:
         for array in (problem.X, problem.y):
             low, high = np.lib.array_utils.byte_bounds(array)
             offset = size + array.ctypes.data - low
-            arrays.append(
-                {"shape": array.shape, "dtype": array.dtype.str, "strides": array.strides, "offset": offset}
-            )
+            arrays.append({"shape": array.shape, "dtype": array.dtype.str, "strides": array.strides, "offset": offset})
             size += -(-(high - low) // mmap.PAGESIZE) * mmap.PAGESIZE
         os.ftruncate(self.fd, size)
         X, y = mapped(self.fd, size, arrays, mmap.ACCESS_WRITE)

@@ -81,9 +81,7 @@ class Worker:
                 raise Failure("out_of_memory", "It was stopped as the machine ran out of memory.")
             elif time.monotonic() > deadline:
                 self.close()
-                raise Failure(
-                    "timeout", f"It was stopped after {timeout:.3g} s. Raise --timeout to wait longer."
-                )
+                raise Failure("timeout", f"It was stopped after {timeout:.3g} s. Raise --timeout to wait longer.")
         self._signal(signal.SIGSTOP)  # or its idle BLAS threads would spin beside the next sample
         reply: dict[str, Any] = json.loads(line)
         if "failure" in reply:
@@ -122,13 +120,9 @@ class Worker:
         if code is None:
             return Failure("crashed", "It closed the worker's connection to the runner.")
         if code == -signal.SIGKILL:
-            return Failure(
-                "out_of_memory", "It was killed (SIGKILL), as the system does when memory runs out."
-            )
+            return Failure("out_of_memory", "It was killed (SIGKILL), as the system does when memory runs out.")
         if code >= 0:
-            return Failure(
-                "crashed", f"It exited with status {code}. {log.rpartition(chr(10))[2]}".strip(), log
-            )
+            return Failure("crashed", f"It exited with status {code}. {log.rpartition(chr(10))[2]}".strip(), log)
         frames = re.findall(r'File "(.*)", line (\d+) in (\w+)', log)
         where = [f" ({Path(file).name}, line {line})" for file, line, name in frames if name == "solve"]
         return Failure("crashed", f"{signal.strsignal(-code)}{''.join(where[-1:])}.", log)

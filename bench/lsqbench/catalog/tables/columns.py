@@ -45,11 +45,7 @@ def classify(sheet: Sheet, index: int) -> Column:
         values = values.cast(pa.string())
     if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
         column = _from_text(name, values, sheet)
-    elif (
-        pa.types.is_integer(values.type)
-        or pa.types.is_floating(values.type)
-        or pa.types.is_decimal(values.type)
-    ):
+    elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
         column = Column(
             name, "numbers", values if values.type == pa.float32() else values.cast(pa.float64(), safe=False)
         )
@@ -91,23 +87,17 @@ def _category(name: str, text: pa.Array | pa.ChunkedArray, count: int) -> Column
     """Spellings of one level, such as North and north, become the commonest of them."""
     counted = pc.value_counts(text.drop_null())
     if len(counted) <= MAX_SPELLINGS:
-        spellings = [
-            entry["values"] for entry in sorted(counted.to_pylist(), key=lambda entry: -entry["counts"])
-        ]
+        spellings = [entry["values"] for entry in sorted(counted.to_pylist(), key=lambda entry: -entry["counts"])]
         levels: dict[str, str] = {}
         merged = [levels.setdefault(_level(word), word) for word in spellings]
         if len(levels) <= min(MAX_LEVELS, count / 2):
-            return Column(
-                name, "category", pa.array(merged).take(pc.index_in(text, pa.array(spellings, text.type)))
-            )
+            return Column(name, "category", pa.array(merged).take(pc.index_in(text, pa.array(spellings, text.type))))
     return Column(name, "identifiers or free text", text)
 
 
 def _level(word: str) -> str:
     word = " ".join(unicodedata.normalize("NFKC", word).split()).rstrip(".")
-    return (
-        word.casefold() if len(word) > 2 else word
-    )  # in short codes, such as the genotypes Aa and aa, case counts
+    return word.casefold() if len(word) > 2 else word  # in short codes, such as the genotypes Aa and aa, case counts
 
 
 def _matches(text: pa.Array | pa.ChunkedArray, pattern: str) -> int:

@@ -23,9 +23,7 @@ DELIMITER_BYTES, DELIMITER_LINES = 2**12, 8
 
 
 def read(data: bytes | bytearray) -> Sheet:
-    guess = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
+    guess = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
     if guess is None:
         raise UsageError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, Excel or Parquet.")
     if guess.encoding != "utf_8":
@@ -33,14 +31,10 @@ def read(data: bytes | bytearray) -> Sheet:
     lines = [line for line in _start(data).splitlines() if line.strip()]
     if any("\0" in line for line in lines):
         raise UsageError("it is not a text file. Save it as CSV, Excel or Parquet.")
-    count = max(
-        sum(size < DELIMITER_BYTES for size in itertools.accumulate(map(len, lines))), DELIMITER_LINES
-    )
+    count = max(sum(size < DELIMITER_BYTES for size in itertools.accumulate(map(len, lines))), DELIMITER_LINES)
     dialect = clevercsv.Detector().detect("\n".join(lines[:count]), delimiters=DELIMITERS) if lines else None
     if not dialect or not dialect.delimiter:
-        raise UsageError(
-            "found no columns. Separate at least two with commas, semicolons, tabs, | or spaces."
-        )
+        raise UsageError("found no columns. Separate at least two with commas, semicolons, tabs, | or spaces.")
     if dialect.delimiter == " ":
         data = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data))
     return parse(data, dialect.delimiter)
@@ -49,9 +43,7 @@ def read(data: bytes | bytearray) -> Sheet:
 def parse(data: bytes | bytearray, delimiter: str) -> Sheet:
     reader = csv.reader(io.StringIO(_start(data), newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        records = [
-            ([cell.strip() for cell in row], reader.line_num) for row in itertools.islice(reader, LAYOUT_ROWS)
-        ]
+        records = [([cell.strip() for cell in row], reader.line_num) for row in itertools.islice(reader, LAYOUT_ROWS)]
     except csv.Error as error:
         raise UsageError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
     rows = [row for row, _ in records]
@@ -60,13 +52,9 @@ def parse(data: bytes | bytearray, delimiter: str) -> Sheet:
     if not body:
         raise UsageError("it has a header but no rows.")
     width = Counter(map(len, body)).most_common(1)[0][0]
-    names = (
-        [str(number + 1) for number in range(width)] if header is None else (header + [""] * width)[:width]
-    )
+    names = [str(number + 1) for number in range(width)] if header is None else (header + [""] * width)[:width]
     if header and _extent(header) > width:
-        raise UsageError(
-            f"the header has {_extent(header)} names, but the rows have {width} cells. Make them match."
-        )
+        raise UsageError(f"the header has {_extent(header)} names, but the rows have {width} cells. Make them match.")
     mark = decimal_mark(cell for row in body for cell in row)
     skipped = records[first - 1][1] if first else 0
     table = _cells(data, delimiter, mark, skipped, width)
@@ -119,7 +107,8 @@ def _cells(data: bytes | bytearray, delimiter: str, mark: str | None, skipped: i
             pa.BufferReader(data),
             arrow.ReadOptions(skip_rows=skipped, column_names=list(map(str, range(width))), block_size=2**22),
             arrow.ParseOptions(
-                delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False, invalid_row_handler=on_ragged
+                delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False,
+                invalid_row_handler=on_ragged
             ),
             arrow.ConvertOptions(
                 null_values=list(MISSING), strings_can_be_null=True, decimal_point=mark or ".",

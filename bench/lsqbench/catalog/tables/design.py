@@ -22,9 +22,7 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
         raise UsageError("it has no rows.")
     response = filled[-1] if target is None else _find(columns, target)
     chosen = list(dict.fromkeys(_find(columns, name) for name in predictors)) or [
-        column
-        for column in filled
-        if column is not response and column.kind in USABLE and not column.is_label
+        column for column in filled if column is not response and column.kind in USABLE and not column.is_label
     ]
     _check(response, chosen)
     _refuse_totals(filled[0], sheet.first_row)
@@ -33,16 +31,12 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
         complete &= ~_missing(column, sheet.first_row)
     if not complete.any():
         sparsest = max((response, *chosen), key=lambda column: column.values.null_count)
-        raise UsageError(
-            f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --predictors.'
-        )
+        raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --predictors.')
     kept = slice(None) if complete.all() else complete
     expanded = {column: _expanded(column, kept) for column in chosen}
     features = [feature for group in expanded.values() for feature in group]
     if not features:
-        raise UsageError(
-            "no column can serve as a predictor. One must hold numbers, or text with a few levels."
-        )
+        raise UsageError("no column can serve as a predictor. One must hold numbers, or text with a few levels.")
     check_features(len(features))
     names = tuple(name for name, _ in features)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -72,9 +66,7 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
 
 def _find(columns: list[Column], name: str) -> Column:
     name = " ".join(name.split())
-    found = [c for c in columns if c.name == name] or [
-        c for c in columns if c.name.casefold() == name.casefold()
-    ]
+    found = [c for c in columns if c.name == name] or [c for c in columns if c.name.casefold() == name.casefold()]
     if not found:
         raise unknown("column", name, (column.name for column in columns))
     if len(found) > 1:
@@ -88,14 +80,10 @@ def _check(response: Column, chosen: list[Column]) -> None:
             other_way = "" if column is response else ", or leave the column out with --predictors"
             raise UsageError(f'column "{column.name}" {column.fault}. Fix that cell{other_way}.')
     if response.kind != "numbers":
-        raise UsageError(
-            f'the target "{response.name}" is not numeric ({response.kind}). Choose one with --target.'
-        )
+        raise UsageError(f'the target "{response.name}" is not numeric ({response.kind}). Choose one with --target.')
     for column in chosen:
         if column is response:
-            raise UsageError(
-                f'"{column.name}" is both the target and a predictor. Change --target or --predictors.'
-            )
+            raise UsageError(f'"{column.name}" is both the target and a predictor. Change --target or --predictors.')
         if column.kind not in USABLE:
             raise UsageError(
                 f'column "{column.name}" ({column.kind}) cannot be a predictor, '
@@ -123,9 +111,7 @@ def _expanded(column: Column, kept: slice | np.ndarray) -> list[tuple[str, np.nd
     if column.kind == "numbers":
         return [(column.name, column.values.to_numpy(zero_copy_only=False)[kept])]
     levels = sorted(column.values.drop_null().unique().to_pylist())
-    indicators = [
-        (level, np.asarray(pc.equal(column.values, level).fill_null(False))[kept]) for level in levels
-    ]
+    indicators = [(level, np.asarray(pc.equal(column.values, level).fill_null(False))[kept]) for level in levels]
     return [(f"{column.name}={level}", values) for level, values in indicators if values.any()][1:]
 
 

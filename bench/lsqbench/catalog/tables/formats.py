@@ -47,6 +47,9 @@ def _parquet(path: Path) -> Sheet:
     file = parquet.ParquetFile(path)
     limits.check_size(8 * file.metadata.num_rows * file.metadata.num_columns)
     table = file.read()
+    # pandas stores an index last, where it would be taken for the target.
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    table = table.select(sorted(range(table.num_columns), key=lambda j: table.column_names[j] not in index))
     return Sheet(table.column_names, table.columns)
 
 

@@ -12,7 +12,9 @@ SPACES = " '’\u00a0\u202f"
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # What a person would take for a number, whether or not it can be read as one.
 NUMERIC = rf"(?i)^[-+−(]?[$€£¥]? ?[-−]?([.,]?\d[\d.,{SPACES}]*(e[-+]?\d+)?|inf|infinity) ?[%$€£¥)-]?$"
-DATE = r"^(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/ ](\d\d?|[A-Za-z]{3,9})[-/ ]\d{2,4}|\d{1,4}\.\d\d?\.\d{1,4}|\d\d?:\d\d)([ T:].*)?$"
+_DAYS = r"\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/ ](\d\d?|[A-Za-z]{3,9})[-/ ]\d{2,4}|\d{1,4}\.\d\d?\.\d{1,4}"
+_MONTHS = r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,? \d{4}"
+DATE = rf"^({_DAYS}|{_MONTHS}|\d\d?:\d\d)([ T:].*)?$"
 
 
 def is_number(cell: str) -> bool:

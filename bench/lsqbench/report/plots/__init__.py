@@ -33,9 +33,7 @@ def of_run(run: Run) -> list[Plot]:
 def of_two_runs(old: Run, new: Run) -> list[Plot]:
     looks = style.styles(new.manifest.solvers | old.manifest.solvers)
     sweeps = findings.featured(new) or by_size(new)
-    return _with_file_names(
-        _plot("compare", series, partial(drift.together, series, old, looks)) for series in sweeps
-    )
+    return _with_file_names(_plot("compare", series, partial(drift.together, series, old, looks)) for series in sweeps)
 
 
 def save(plots: Iterable[Plot], folder: Path, suffix: str = "png") -> list[Path]:
@@ -59,11 +57,7 @@ def _speed_plots(run: Run) -> Iterator[Plot]:
                 yield replace(plot, caption=" ".join(findings.scaling(series))) if is_sweep else plot
     largest = {series.cases[-1].key for series in by_size(run)}
     for series in along(run, "threads"):
-        if (
-            len(series.cases) > 1
-            and series.cases[-1].key in largest
-            and measures.has_data(measures.GAIN, series)
-        ):
+        if len(series.cases) > 1 and series.cases[-1].key in largest and measures.has_data(measures.GAIN, series):
             yield _plot("threads", series, partial(measures.draw, measures.GAIN, series, looks))
 
 
@@ -79,22 +73,18 @@ def _accuracy_plots(run: Run) -> Iterator[Plot]:
         datasets[case.dataset].append(case)
         if "condition=" in case.knobs:
             others = re.sub(r"condition=[^,]*,?", "", case.knobs).strip(",")
-            conditioned[
-                case.dataset, f"{others or case.dataset}, {case.rows} × {case.features}", case.threads
-            ].append(case)
+            conditioned[case.dataset, f"{others or case.dataset}, {case.rows} × {case.features}", case.threads].append(
+                case
+            )
     for (dataset, title, _), cases in conditioned.items():
         if len(cases) > 1:
-            yield Plot(
-                f"condition {title}", dataset, partial(accuracy.against_condition, title, cases, looks)
-            )
+            yield Plot(f"condition {title}", dataset, partial(accuracy.against_condition, title, cases, looks))
     for dataset, cases in datasets.items():
         case = hardest(cases)
         if case.agreement:
             yield Plot(f"agreement {dataset}", dataset, partial(accuracy.agreement, run, case))
         if len(datasets) == 1:
-            yield Plot(
-                f"frontier {dataset}", dataset, partial(accuracy.frontier, label(run, case), [case], looks)
-            )
+            yield Plot(f"frontier {dataset}", dataset, partial(accuracy.frontier, label(run, case), [case], looks))
 
 
 def _plot(kind: str, series: Series, draw: Callable[[], Figure]) -> Plot:

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -18,7 +19,7 @@ from ..tables import MARKS, marked_digits
 from . import style
 from .style import Styles
 
-GUIDE = {"color": "#999999", "lw": 3.0, "alpha": 0.6, "zorder": 1}
+GUIDE: dict[str, Any] = {"color": "#999999", "lw": 3.0, "alpha": 0.6, "zorder": 1}
 SHADES = colormaps["cividis"].with_extremes(bad="#eeeeee")
 CELL_WIDTH, CELL_HEIGHT = 0.46, 0.25
 
@@ -27,9 +28,7 @@ def digits_grid(run: Run, cases: Sequence[Case]) -> Figure:
     values = [[cell.digits for cell in case.cells] for case in cases]
     entries = [[marked_digits(cell, cell.digits).strip() for cell in case.cells] for case in cases]
     names = [label(run, case) for case in cases]
-    return _heat_map(
-        "Correct digits (~ inaccurate, ! wrong)", names, list(run.manifest.solvers), values, entries
-    )
+    return _heat_map("Correct digits (~ inaccurate, ! wrong)", names, list(run.manifest.solvers), values, entries)
 
 
 def agreement(run: Run, case: Case) -> Figure:
@@ -51,13 +50,13 @@ def against_condition(title: str, cases: Sequence[Case], looks: Styles) -> Figur
         conditions = np.array([case.condition for case in cases])
         bad = np.array([cell.status in MARKS for cell in cells])
         axes.plot(conditions, digits, **looks[cells[0].solver])
-        axes.plot(conditions[bad], digits[bad], **style.CROSS | {"ms": 9, "mew": 1.2})
-        mean[cells[0].solver], crossed = np.nansum(digits), crossed or bad.any()
+        axes.plot(conditions[bad], digits[bad], **style.CROSS)
+        mean[cells[0].solver], crossed = np.nansum(digits), crossed or bool(bad.any())
     style.log_axis(axes, "x", style.tick_count)
     _digits_axis(axes, "correct digits")
     axes.set_xlabel("condition number, with columns scaled")
     order = sorted(mean, key=lambda solver: -mean[solver])
-    style.legend(axes, looks, order, bool(crossed), (Line2D([], [], **GUIDE), "attainable if stable"))  # type: ignore[arg-type]
+    style.legend(axes, looks, order, crossed, (Line2D([], [], **GUIDE), "attainable if stable"))
     return figure
 
 
@@ -68,9 +67,9 @@ def frontier(title: str, cases: Sequence[Case], looks: Styles) -> Figure:
     for cells in zip(*(case.cells for case in cases), strict=True):
         if times := [seconds(cell) for cell in cells if cell.samples]:
             point = statistics.geometric_mean(times), statistics.mean(cell.digits or 0 for cell in cells)
-            axes.plot(*point, **looks[cells[0].solver] | {"ms": 9})
+            axes.plot(*point, **dict(looks[cells[0].solver], ms=9))
             if any(cell.status in MARKS for cell in cells):
-                axes.plot(*point, **style.CROSS | {"ms": 15, "mew": 1.2})
+                axes.plot(*point, **dict(style.CROSS, ms=16))
                 crossed = True
             points[cells[0].solver] = point
     best: list[tuple[float, float]] = []
@@ -85,7 +84,7 @@ def frontier(title: str, cases: Sequence[Case], looks: Styles) -> Figure:
     missing = {f"{solver} (no answer)": look for solver, look in looks.items() if solver not in points}
     dots = {name: look | {"ls": ""} for name, look in (looks | missing).items()}
     order = sorted(points, key=lambda solver: -points[solver][1]) + list(missing)
-    style.legend(axes, dots, order, crossed, (Line2D([], [], **GUIDE), "frontier"))  # type: ignore[arg-type]
+    style.legend(axes, dots, order, crossed, (Line2D([], [], **GUIDE), "frontier"))
     return figure
 
 
@@ -117,7 +116,5 @@ def _heat_map(
     for (i, j), value in np.ndenumerate(digits):
         if entry := entries[i][j]:
             colour = "white" if value < MAX_DIGITS / 2 else "black"
-            axes.text(
-                j + 0.5, i + 0.7, entry, size=8, ha="center", color=colour, clip_on=False, in_layout=False
-            )
+            axes.text(j + 0.5, i + 0.7, entry, size=8, ha="center", color=colour, clip_on=False, in_layout=False)
     return figure

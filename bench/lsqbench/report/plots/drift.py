@@ -18,12 +18,10 @@ def together(series: Series, old: Run, looks: style.Styles) -> Figure:
     crossed, last = False, dict.fromkeys(looks, 0.0)
     for column, solver in enumerate(looks):
         for cases, look in (([earlier.get(c.key) for c in series.cases], OLD), (series.cases, {"ls": "-"})):
-            cells = [case and case.cell(solver) for case in cases]
+            cells = [case.cell(solver) if case else None for case in cases]
             xs = series.sizes if len(series.cases) > 1 else [column]
             points = [
-                (x, seconds(cell), cell.status)
-                for x, cell in zip(xs, cells, strict=True)
-                if cell and cell.samples
+                (x, seconds(cell), cell.status) for x, cell in zip(xs, cells, strict=True) if cell and cell.samples
             ]
             axes.plot([x for x, _, _ in points], [y for _, y, _ in points], **looks[solver] | look)
             for x, y, status in points:

@@ -42,17 +42,11 @@ def _memory(series: Series, case: Case, cell: Cell) -> Interval | None:
 
 def _gain(series: Series, case: Case, cell: Cell) -> Interval | None:
     base = series.cases[0].cell(cell.solver)
-    return (
-        stats.estimate([seconds(base) / sample for sample in cell.samples]) if base and base.samples else None
-    )
+    return stats.estimate([seconds(base) / sample for sample in cell.samples]) if base and base.samples else None
 
 
-TIME = Measure(
-    "time", "Time", "time a call", style.tick_seconds, lambda _, __, cell: stats.estimate(cell.samples)
-)
-SPEED = Measure(
-    "speed", f"Speed against {BASELINE}", f"times as fast as {BASELINE}", style.tick_times, _speed
-)
+TIME = Measure("time", "Time", "time a call", style.tick_seconds, lambda _, __, cell: stats.estimate(cell.samples))
+SPEED = Measure("speed", f"Speed against {BASELINE}", f"times as fast as {BASELINE}", style.tick_times, _speed)
 MEMORY = Measure("memory", "Peak memory", "memory beyond the input", style.tick_bytes, _memory)
 GAIN = Measure("threads", "Gain from threads", "times as fast as with the fewest", style.tick_times, _gain)
 
@@ -76,29 +70,21 @@ def _curves(measure: Measure, series: Series, looks: Styles) -> Figure:
                 )
             elif value := measure.of(series, case, cell):
                 points[cell.solver].append((size, value, cell))
-    figure, axes = style.with_legend(
-        f"{measure.title}: {series.title}", list(looks), style.LINE * len(untimed)
-    )
-    crosses = [
-        (size, v.middle) for curve in points.values() for size, v, cell in curve if cell.status != "ok"
-    ]
+    figure, axes = style.with_legend(f"{measure.title}: {series.title}", list(looks), style.LINE * len(untimed))
+    crosses = [(size, v.middle) for curve in points.values() for size, v, cell in curve if cell.status != "ok"]
     for solver, curve in points.items():
         sizes = [size for size, _, _ in curve]
         axes.plot(sizes, [value.middle for _, value, _ in curve], **looks[solver])
-        band = [[getattr(value, end) for _, value, _ in curve] for end in ("low", "high")]
-        axes.fill_between(sizes, *band, color=looks[solver]["color"], alpha=0.18, lw=0)
-        if measure is TIME and (
-            resident := [(x, c.resident_samples) for x, _, c in curve if c.resident_samples]
-        ):
+        lows, highs = [[getattr(value, end) for _, value, _ in curve] for end in ("low", "high")]
+        axes.fill_between(sizes, lows, highs, color=looks[solver]["color"], alpha=0.18, lw=0)
+        if measure is TIME and (resident := [(x, c.resident_samples) for x, _, c in curve if c.resident_samples]):
             values = [(size, stats.estimate(samples).middle) for size, samples in resident]
-            axes.plot(*zip(*values, strict=True), **looks[solver] | {"mfc": "white", "lw": 0.6})
+            axes.plot(*zip(*values, strict=True), **dict(looks[solver], mfc="white", lw=0.6))
     axes.plot([x for x, _ in crosses], [y for _, y in crosses], **style.CROSS)
     style.log_axis(axes, "y", measure.write)
     style.log_axis(axes, "x", style.tick_count)
     margin = (series.sizes[-1] / series.sizes[0]) ** 0.05
-    axes.set(
-        xlim=(series.sizes[0] / margin, series.sizes[-1] * margin), xlabel=series.axis, ylabel=measure.label
-    )
+    axes.set(xlim=(series.sizes[0] / margin, series.sizes[-1] * margin), xlabel=series.axis, ylabel=measure.label)
     if series.axis == "threads":
         axes.set_xticks(series.sizes)
     _mark_untimed(axes, untimed, looks)
@@ -114,9 +100,7 @@ def _mark_untimed(axes: Axes, untimed: dict[str, dict[int, list[str]]], looks: S
     low, high = axes.get_xlim()
     for row, (status, sizes) in enumerate(untimed.items()):
         height = 1 + (row + 0.7) * style.LINE * 100 / axes.bbox.height
-        axes.text(
-            -0.01, height, status, transform=axes.transAxes, ha="right", va="center", size=9, color="#b00000"
-        )
+        axes.text(-0.01, height, status, transform=axes.transAxes, ha="right", va="center", size=9, color="#b00000")
         for size, solvers in sizes.items():
             for i, solver in enumerate(solvers):
                 x = math.log(size / low, high / low) + 0.02 * (i - (len(solvers) - 1) / 2)
@@ -132,7 +116,7 @@ def _bars(measure: Measure, series: Series, looks: Styles) -> Figure:
     for row, cell in enumerate(cells):
         if cell.samples and (value := measure.of(series, case, cell)):
             axes.plot([value.low, value.high], [row, row], color=looks[cell.solver]["color"], lw=2)
-            axes.plot(value.middle, row, **looks[cell.solver] | {"ms": 8})
+            axes.plot(value.middle, row, **dict(looks[cell.solver], ms=8))
             if cell.status != "ok":
                 axes.plot(value.middle, row, **style.CROSS)
     style.log_axis(axes, "x", measure.write)

@@ -70,15 +70,11 @@ def with_legend(title: str, names: Sequence[str], top: float = 0.0) -> tuple[Fig
     return canvas(title, right=room, top=top, height=max(3.7, LINE * (len(names) + 2)))
 
 
-def legend(
-    axes: Axes, looks: Styles, order: Iterable[str], crossed: bool, *extra: tuple[Artist, str]
-) -> None:
+def legend(axes: Axes, looks: Styles, order: Iterable[str], crossed: bool, *extra: tuple[Artist, str]) -> None:
     entries = [(Line2D([], [], **looks[solver]), plain(solver)) for solver in order]
     entries += [(Line2D([], [], **CROSS), "wrong or inaccurate")] * crossed
     handles, labels = zip(*entries, *extra, strict=True)
-    axes.legend(
-        handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9, handlelength=3
-    )
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9, handlelength=3)
 
 
 def log_axis(axes: Axes, which: str, write: Callable[[float], str]) -> None:

@@ -42,9 +42,7 @@ def sample(solve: Callable[..., Any], X: Any, y: Any) -> tuple[float, Any]:
         seconds, answer = timed(solve, X, y)
     calls, start = 1 + int(BATCH / max(seconds, 1e-7)), perf_counter()
     batches: list[float] = []
-    while not batches or perf_counter() - start < (
-        LONGEST_SAMPLE if len(batches) < BATCHES else SHORTEST_SAMPLE
-    ):
+    while not batches or perf_counter() - start < (LONGEST_SAMPLE if len(batches) < BATCHES else SHORTEST_SAMPLE):
         seconds, answer = timed(solve, X, y, calls)
         batches.append(seconds)
     return min(batches), answer

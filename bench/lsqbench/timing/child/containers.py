@@ -83,9 +83,7 @@ class CuPy(NumPy):
     def __init__(self) -> None:
         self.cupy = import_module("cupy")
         try:
-            self.device = self.cupy.cuda.runtime.getDeviceProperties(self.cupy.cuda.Device().id)[
-                "name"
-            ].decode()
+            self.device = self.cupy.cuda.runtime.getDeviceProperties(self.cupy.cuda.Device().id)["name"].decode()
         except self.cupy.cuda.runtime.CUDARuntimeError as error:
             raise Failure("unavailable", f"It needs an NVIDIA GPU ({error}).") from None
         self.pool = self.cupy.get_default_memory_pool()

@@ -72,7 +72,7 @@ class Contender:
     def finish(self, measure_peak: bool, trace: bool) -> Reply:
         reply: Reply = {"answer": self._numbers(self.answer)}
         if measure_peak:
-            reply["peak"] = memory.peak(partial(*self._call()), trace)
+            reply["peak"] = memory.peak(partial(clock.timed, *self._call()), trace)
         if self.container.device:
             before = self.container.reset_peak()
             self._resident(*self.inputs)
@@ -135,7 +135,5 @@ class Contender:
         if array.shape != (self.parameters,):
             missing = self.fit_intercept and array.shape == (self.parameters - 1,)
             hint = ": the intercept is missing" if missing else ""
-            raise Failure(
-                "wrong", f"It returned shape {array.shape}, not ({self.parameters},){hint}. Return {form}."
-            )
+            raise Failure("wrong", f"It returned shape {array.shape}, not ({self.parameters},){hint}. Return {form}.")
         return list(array.astype(float).tolist())

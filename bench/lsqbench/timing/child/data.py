@@ -19,6 +19,4 @@ def same(array: np.ndarray, pristine: np.ndarray) -> bool:
     if array.shape != pristine.shape:
         return False
     step = 1 + ELEMENTS_PER_COMPARISON // pristine[:1].size
-    return all(
-        np.array_equal(array[i : i + step], pristine[i : i + step]) for i in range(0, len(array), step)
-    )
+    return all(np.array_equal(array[i : i + step], pristine[i : i + step]) for i in range(0, len(array), step))

@@ -1,0 +1,162 @@
+"""The command line and the Python interface, used as the docs show."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, cli, plant, run
+
+import lsqbench
+from lsqbench.catalog import solvers
+
+
+def test_a_run_prints_the_answer_first_and_fills_its_folder():
+    done = cli(
+        "run",
+        "--suite=quick",
+        "-slstsq",
+        "-siterrows",
+        "-dsynthetic",
+        "--rows=1e2,1e3",
+        "--features=1",
+        "--out=run",
+    )
+    assert done.stdout.strip().startswith("synthetic, 1,000 × 1: fastest correct solver")
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    assert done.stderr.splitlines()[0] == "[1/2] synthetic, 100 × 1"
+    kinds = {path.stem.partition("-")[0] for path in Path("run/plots").glob("*.png")}
+    assert kinds == {"time", "speed", "memory", "digits", "agreement", "frontier"}
+    table = pd.read_csv("run/summary.csv")
+    assert ((table.seconds_low <= table.seconds) & (table.seconds <= table.seconds_high)).all()
+    assert len(table) == 4
+    assert pd.read_csv("run/agreement.csv").digits.min() > 12
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run -s lstqs", 'Did you mean "lstsq"?'),
+        ("run -d diabetis", 'Did you mean "diabetes"?'),
+        ("run -d conditioned:conditon=3", 'Did you mean "condition"?'),
+        ("run -d collinear:kind=odd", "kind must be"),
+        ("run -d absent.csv", "No such file"),
+        ("run -s absent.py", "No such file"),
+        ("run --suite quik", 'Did you mean "quick"?'),
+        ("run --rows 0", "at least 1"),
+        ("run --rows 1.5", "whole numbers"),
+        ("run --rows many", "takes numbers"),
+        ("run --rows 1e13", "GB of memory"),
+        ("run --features 1e6", "limit of 2,000"),
+        ("run --timeout -1", "positive"),
+        ("run --env old=/no/python", "not a program"),
+        ("run -d synthetic --out /dev/null/run", "cannot write"),
+        ("run --colour", "No such option"),
+        ("report nowhere", "not a run's folder"),
+        ("new lstsq", "already a solver"),
+        ("new ../up", "cannot name"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(arguments, words):
+    done = cli(*arguments.split())
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert words in done.stderr
+    assert not list(Path().iterdir())
+
+
+def test_new_files_are_picked_up_and_pass_the_check():
+    assert cli("new", "mine").returncode == cli("new", "own", "--dataset").returncode == 0
+    assert "mine" in solvers.installed()[0]
+    assert "Knobs: noise" in cli("list").stdout
+    done = cli("check", "mine")
+    assert done.returncode == 0
+    assert "wrong       timestamps" in done.stdout
+    assert "own" in set(lsqbench.run(["mine"], suite="quick", rows=50, plots=False).summary.dataset)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return np.roll(good(X, y), -1)", "intercept last"),
+        ("return memory.setdefault(X.shape, good(X, y))", "same answer"),
+        ("return 1 / 0", 'bad.py", line 7, in solve'),
+    ],
+)
+def test_check_exits_1_and_names_the_mistake(body, words):
+    done = cli("check", plant("bad", body))
+    assert done.returncode == 1
+    assert words in " ".join(done.stdout.split())
+
+
+def test_two_solvers_with_one_name_are_refused():
+    plant("lstsq")
+    with pytest.raises(lsqbench.UsageError, match='two solvers are called "lstsq"'):
+        run([])
+    with pytest.raises(lsqbench.UsageError, match="two different solvers"):
+        run([plant("twin", folder="a"), plant("twin", "return 0", folder="b")])
+
+
+def test_helpers_and_entry_points(tmp_path, monkeypatch):
+    plant("_tools")
+    Path("solvers/uses.py").write_text("from ._tools import solve\n")
+    plant("methods", folder="plugin")
+    Path("plugin-1.dist-info").mkdir()
+    Path("plugin-1.dist-info/METADATA").write_text("Name: plugin\nVersion: 1\n")
+    Path("plugin-1.dist-info/entry_points.txt").write_text("[lsqbench.solvers]\nplugged = plugin.methods:good\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "_tools" not in solvers.installed()[0]
+    assert list(run(["uses", "plugged"]).summary.status) == ["ok", "ok"]
+
+
+def test_a_script_with_functions_and_frames_needs_no_main_guard():
+    Path("script.py").write_text(
+        """
+import numpy as np, pandas as pd, lsqbench
+frame = pd.DataFrame({"y": [1.0, 3, 5, 8], "x": [0, 1, 2, 3], "when": pd.date_range("2020", periods=4)})
+def line(X, y): return np.polyfit(X[:, 0], y, 1)[::-1]
+result = lsqbench.run(["lstsq", line, lambda X, y: [0, 0]], [frame, (frame[["x"]], frame.y)], target="y",
+                      suite="accuracy", plots=False, progress=False)
+assert result.summary.equals(lsqbench.load(result.folder).summary)
+assert "<table>" in result._repr_html_()
+coefficients = result.run.cases[0].cells[1].coefficients
+print(result.summary[["dataset", "solver", "status"]].values.tolist(), np.round(coefficients, 6))
+"""
+    )
+    rows = [
+        [data, *cell]
+        for data in ("data", "data_2")
+        for cell in (("lstsq", "ok"), ("line", "ok"), ("lambda_1", "wrong"))
+    ]
+    assert subprocess.check_output([sys.executable, "script.py"], text=True) == f"{rows} [0.8 2.3]\n"
+
+
+@pytest.mark.parametrize("options", [[], ["-slstsq"]])
+def test_fit_prints_the_model_and_its_subsets(options):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((50, 3)), columns=["a", "noise", "y"]).eval("y = y + 5 * a")
+    frame.to_csv("data.csv", index=False)
+    from statsmodels.formula.api import ols
+
+    truth = ols("y ~ a + noise", frame).fit()
+    found = json.loads(cli("fit", "data.csv", "--json", "--subsets", *options).stdout)
+    assert [found["intercept"], *found["coefficients"].values()] == pytest.approx(list(truth.params))
+    assert [found[name] for name in ("rows", "mae", "mse", "r2", "adjusted_r2")] == pytest.approx(
+        [50, truth.resid.abs().mean(), truth.ssr / 50, truth.rsquared, truth.rsquared_adj]
+    )
+    assert [list(model["coefficients"]) for model in found["subsets"]][2:] == [["noise"]]
+
+
+def test_the_wheel_has_one_top_level_name_and_runs_from_any_folder(tmp_path, monkeypatch):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall("site")
+    assert [path.name for path in Path("site").iterdir() if path.suffix != ".dist-info"] == ["lsqbench"]
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    Path("site/lsqbench/builtin/solvers/lstsq.py").rename("site/lsqbench/builtin/solvers/packed.py")
+    done = cli("run", "-spacked", "-dsynthetic", "--rows=100", "--features=1", "--no-plots")
+    assert "fastest correct solver is packed" in done.stdout

@@ -1,0 +1,186 @@
+"""Nothing a solver does harms the run."""
+
+import json
+import sys
+import venv
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+from support import cells, made_up_case, made_up_cell, plant, run
+
+from lsqbench.runner import forecast
+from lsqbench.timing import worker
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="measured through /proc")
+MISBEHAVING = {
+    "raises": ("raise KeyError('boom')", "error", "KeyError: 'boom' (raises.py, line 7)"),
+    "hangs": ("time.sleep(600)", "timeout", "more than 2 s"),
+    "segfaults": ("import ctypes; ctypes.string_at(0)", "crashed", "Segmentation fault"),
+    "exits": ("sys.exit(3)", "crashed", "status 3"),
+    "allocates": ("np.ones(10**17)", "out_of_memory", "MemoryError"),
+    "killed": ("os.kill(os.getpid(), 9)", "out_of_memory", "SIGKILL"),
+    "nan": ("return good(X, y) * np.nan", "wrong", "is nan"),
+    "short": ("return good(X, y)[1:]", "wrong", "intercept is missing"),
+    "rolled": ("return np.roll(good(X, y), -1)", "wrong", "intercept last"),
+    "silent": ("good(X, y)", "wrong", "returned NoneType"),
+    "writes": ("b = good(X, y); X -= 1; return b", "mutated_input", "changed X"),
+    "late_write": (
+        "b = good(X, y); y[-1] += len(memory); memory[0] = 1; return b",
+        "mutated_input",
+        "changed y",
+    ),
+    "caches": ("return memory.setdefault((id(X), X.shape), good(X, y))", "wrong", "same answer"),
+    "drifts": (
+        "memory[len(memory)] = 1; return good(X, y) * (1 + 1e-5 * (len(memory) > 1))",
+        "inaccurate",
+        "should be",
+    ),
+    "syntax": ("return (", "error", "SyntaxError"),
+    "lacks": ("import no_such_library", "unavailable", "pip install no_such_library"),
+    "floods": ("print('x' * 10**6); os.write(2, b'{\\n' * 10**5); return good(X, y)", "ok", ""),
+    "warns": (
+        "import warnings; warnings.warn('shaky\\x1b[2J'); return good(X, y)",
+        "ok",
+        "UserWarning: shaky [2J",
+    ),
+}
+
+
+def test_misbehaving_solvers_get_their_status_and_leave_the_others_ranked(capfd):
+    for name, (body, _, _) in MISBEHAVING.items():
+        plant(name, body)
+    result = run([*MISBEHAVING, "lstsq"], rows=[100, 200], timeout=2)
+    first, second = result.run.cases
+    for name, (_, status, words) in MISBEHAVING.items():
+        cell = first.cell(name)
+        assert (name, cell.status) == (name, status)
+        assert words in cell.message
+    assert second.cell("segfaults").status == "crashed"
+    assert second.cell("hangs").status == "skipped"
+    assert not first.cell("writes").samples
+    table = result.summary
+    assert len(table) == 2 * (len(MISBEHAVING) + 1)
+    assert (table.place.notna() == (table.status == "ok")).all()
+    assert table[table.solver == "lstsq"].digits.min() > 13
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_solver_is_stopped_before_the_machine_runs_out_of_memory(monkeypatch):
+    plant("grows", "open('full', 'w'); time.sleep(60)")
+    memory = lambda: SimpleNamespace(total=100, available=1 if Path("full").exists() else 90)  # noqa: E731
+    monkeypatch.setattr(worker, "psutil", SimpleNamespace(virtual_memory=memory))
+    assert cells(run(["grows"]))["grows"].status == "out_of_memory"
+
+
+@linux
+def test_peak_memory_counts_numpy_and_malloc():
+    plant("by_numpy", "np.ones(5_000_000); return good(X, y)")
+    plant(
+        "by_malloc",
+        "import ctypes as c\nlibc = c.CDLL(None); libc.malloc.restype = c.c_void_p\n"
+        "p = c.c_void_p(libc.malloc(20_000_000)); c.memset(p, 1, 20_000_000); libc.free(p)\nreturn good(X, y)",
+    )
+    found = cells(run(["by_numpy", "by_malloc", "lstsq"]))
+    assert found["by_numpy"].peak_bytes == pytest.approx(40e6, rel=0.1)
+    assert found["by_malloc"].peak_bytes == pytest.approx(20e6, rel=0.1)
+    assert found["lstsq"].peak_bytes < 1e6
+
+
+@linux
+def test_other_workers_are_paused_during_a_call():
+    body = (
+        "import psutil\nopen(f'{os.getpid()}.pid', 'w').close()\n"
+        "others = [int(f[:-4]) for f in os.listdir() if f.endswith('.pid') and f != f'{os.getpid()}.pid']\n"
+        "while any(psutil.Process(pid).status() != 'stopped' for pid in others): pass\nreturn good(X, y)"
+    )
+    names = [plant(name, body).stem for name in "ab"]
+    assert list(run(names, timeout=10).summary.status) == ["ok", "ok"]
+    assert not any(psutil.pid_exists(int(file.stem)) for file in Path().glob("*.pid"))
+
+
+@pytest.mark.skipif(psutil.cpu_count(logical=False) < 2, reason="needs two cores")
+def test_thread_counts_are_set_confirmed_and_plotted():
+    result = run(["lstsq"], threads=[1, 2])
+    assert [[pool.threads for pool in case.cells[0].pools] for case in result.run.cases] == [[1], [2]]
+    assert any(name.startswith("threads") for name in result.figures())
+
+
+@pytest.mark.parametrize("layout", [np.asfortranarray, lambda X: X[::-2, ::2], lambda X: X.astype("f4")])
+def test_solvers_get_the_data_in_its_own_layout(layout):
+    X = layout(np.random.default_rng(0).standard_normal((60, 4)))
+    plant(
+        "looks",
+        f"assert (X.strides, X.dtype.name, X[1, 1]) == {X.strides, X.dtype.name, X[1, 1].item()}\nreturn good(X, y)",
+    )
+    assert run(["looks"], [(X, X.sum(axis=1) + 1)]).summary.status[0] == "ok"
+
+
+def test_a_slow_solver_is_skipped_with_its_prediction():
+    done = [
+        made_up_case([made_up_cell("linear", rows * 1e-4), made_up_cell("constant", 0.5)], rows) for rows in (100, 1000)
+    ]
+    job = SimpleNamespace(key=done[0].key._replace(rows=10**5), cap=5)
+    assert forecast.skips(job, ["linear", "constant"], done) == {
+        "linear": "Predicted to take 10.0 s a call, over the cap of 5 s. Raise --timeout to run it."
+    }
+
+
+def test_another_environment_needs_only_numpy(tmp_path):
+    venv.create("bare", symlinks=True)
+    (site,) = Path("bare").glob("lib/*/site-packages")
+    for entry in Path(np.__file__).parents[1].glob("numpy*"):
+        (site / entry.name).symlink_to(entry)
+    result = run(["lstsq", "sklearn"], env={"bare": "bare/bin/python"})
+    found = cells(result)
+    assert [cell.status for cell in found.values()] == ["ok", "ok", "ok", "unavailable"]
+    assert "pip install scikit-learn" in found["sklearn@bare"].message
+    assert found["lstsq@bare"].libraries["numpy"] == np.__version__
+    manifest = (result.folder / "run.json").read_text()
+    assert set(json.loads(manifest)["environments"]["bare"]) == {"python", "numpy"}
+    assert str(tmp_path) not in manifest
+
+
+FAKE_CUPY = """
+import numpy as np
+from types import SimpleNamespace as Fake
+pending = []
+class Array:
+    def __init__(self, data): self.data = np.array(data)
+    def __setitem__(self, index, other): self.data[index] = other.data
+def asarray(array):
+    clock.now += 3.0
+    return Array(array)
+def asnumpy(array):
+    assert not pending, "read before the device had finished"
+    return array.data
+def synchronize():
+    while pending: clock.now += pending.pop()
+import sys
+clock = sys.modules["_lsqbench.timing.child.clock"]
+clock.now = 0.0
+def read():
+    clock.now += 1e-5
+    return clock.now
+clock.perf_counter = read
+runtime = Fake(getDeviceProperties=lambda _: {"name": b"Fake card"}, deviceSynchronize=synchronize)
+cuda = Fake(runtime=runtime, Device=lambda: Fake(id=0))
+def get_default_memory_pool(): return Fake(free_all_blocks=int, used_bytes=lambda: 100, total_bytes=lambda: 612)
+"""
+
+
+def test_device_solvers_are_waited_for_and_ranked_with_the_copy(tmp_path, monkeypatch):
+    """On the fake card's clock a copy takes 3 s, and the solver's work 1 s that only a wait reveals."""
+    (tmp_path / "cupy.py").write_text(FAKE_CUPY)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    path = plant("card", "cupy.pending.append(1.0); return cupy.Array(good(X.data, y.data))\n")
+    path.write_text(
+        path.read_text().replace("cupy.pending", "len(y.data) == 200 or cupy.pending") + "import cupy\nINPUT = 'cupy'\n"
+    )
+    result = run(["card"], rows=100)
+    row = result.summary.iloc[0]
+    assert (row.status, row.device, row.device_bytes) == ("ok", "Fake card", 512)
+    assert (row.seconds, row.resident_seconds) == pytest.approx((7, 1), rel=0.01)
+    assert "on the card" in repr(result)
