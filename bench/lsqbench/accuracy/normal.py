@@ -27,7 +27,7 @@ class Solution:
 
 
 def to_float(fixed: np.ndarray) -> np.ndarray:
-    return np.asarray(fixed, float) / np.float64(ONE)
+    return np.asarray(fixed.astype(float) / float(ONE))
 
 
 def solve(gram: np.ndarray, norms: np.ndarray, tolerance: float) -> Solution:

@@ -118,7 +118,7 @@ def _margin(samples: Sequence[float]) -> str:
 
 
 def _devices(run: Run) -> list[Table]:
-    cells = [(series.cases[-1], cell) for series in findings.featured(run) for cell in series.cases[-1].cells]
+    cells = [(case, cell) for series in findings.featured(run) for case in series.cases for cell in case.cells]
     rows = [
         [
             f"{cell.solver}, {label(run, case)}",

@@ -67,9 +67,9 @@ def frontier(title: str, cases: Sequence[Case], looks: Styles) -> Figure:
     for cells in zip(*(case.cells for case in cases), strict=True):
         if times := [seconds(cell) for cell in cells if cell.samples]:
             point = statistics.geometric_mean(times), statistics.mean(cell.digits or 0 for cell in cells)
-            axes.plot(*point, **dict(looks[cells[0].solver], ms=9))
+            axes.plot(*point, **style.varied(looks[cells[0].solver], ms=9))
             if any(cell.status in MARKS for cell in cells):
-                axes.plot(*point, **dict(style.CROSS, ms=16))
+                axes.plot(*point, **style.varied(style.CROSS, ms=16))
                 crossed = True
             points[cells[0].solver] = point
     best: list[tuple[float, float]] = []

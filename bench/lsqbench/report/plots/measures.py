@@ -79,7 +79,7 @@ def _curves(measure: Measure, series: Series, looks: Styles) -> Figure:
         axes.fill_between(sizes, lows, highs, color=looks[solver]["color"], alpha=0.18, lw=0)
         if measure is TIME and (resident := [(x, c.resident_samples) for x, _, c in curve if c.resident_samples]):
             values = [(size, stats.estimate(samples).middle) for size, samples in resident]
-            axes.plot(*zip(*values, strict=True), **dict(looks[solver], mfc="white", lw=0.6))
+            axes.plot(*zip(*values, strict=True), **style.varied(looks[solver], mfc="white", lw=0.6))
     axes.plot([x for x, _ in crosses], [y for _, y in crosses], **style.CROSS)
     style.log_axis(axes, "y", measure.write)
     style.log_axis(axes, "x", style.tick_count)
@@ -116,7 +116,7 @@ def _bars(measure: Measure, series: Series, looks: Styles) -> Figure:
     for row, cell in enumerate(cells):
         if cell.samples and (value := measure.of(series, case, cell)):
             axes.plot([value.low, value.high], [row, row], color=looks[cell.solver]["color"], lw=2)
-            axes.plot(value.middle, row, **dict(looks[cell.solver], ms=8))
+            axes.plot(value.middle, row, **style.varied(looks[cell.solver], ms=8))
             if cell.status != "ok":
                 axes.plot(value.middle, row, **style.CROSS)
     style.log_axis(axes, "x", measure.write)

@@ -22,7 +22,6 @@ COLOURS = (
 MARKERS = ("o", "s", "^", "D", "v", "P", "*", "<", "h", ">", "p", "d", "1", "+", "2", "|", "3")
 DASHES = ("-", "--", "-.", ":")
 CROSS: dict[str, Any] = {"marker": "x", "color": "#e00000", "ms": 12, "mew": 1.8, "ls": "", "zorder": 1.9}
-WIDTH, HEIGHT = 8.0, 4.8
 # Rough sizes of 9-point text, in inches. Layouts are reckoned from these: measuring doubles the drawing time.
 CHARACTER, LINE = 0.074, 0.2
 LONGEST_NAME = 60
@@ -33,6 +32,10 @@ Styles = dict[str, dict[str, Any]]
 def styles(solvers: Iterable[str]) -> Styles:
     looks = zip(solvers, itertools.cycle(COLOURS), itertools.cycle(MARKERS), itertools.cycle(DASHES))
     return {solver: {"color": c, "marker": m, "ls": d, "lw": 1.4, "ms": 6} for solver, c, m, d in looks}
+
+
+def varied(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
+    return look | changes
 
 
 def of_run(run: Run) -> Styles:
