@@ -29,6 +29,12 @@ def test_a_slowdown_with_no_visible_cause_is_still_caught():
     assert "Slower: mine" in outcome(mine=1.25)[0]
 
 
+def test_one_odd_cell_is_noise_in_a_control_but_a_fault_in_a_changed_solver():
+    old, odd = run_of(rows=(1, 2, 3, 4)), run_of(mine=1.3, rows=(4,)).cases
+    for changed, faults in (([], 0), (["mine"], 1)):
+        assert len(compare(old, made_up_run([*old.cases[:3], *odd], changed), 0.1).faults) == faults
+
+
 def test_drift_of_the_controls_is_taken_out_and_reported():
     faults, notes = outcome(machine_speed=1.4)
     assert faults == ""

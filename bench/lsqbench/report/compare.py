@@ -29,15 +29,13 @@ def compare(old: Run, new: Run, threshold: float) -> Comparison:
     rows, faults, judged = defaultdict(list), [], 0
     for pair in pairs:
         where, verdict = f"{pair.new.solver} on {label(new, pair.case)}", ""
-        moved = controls.drift(pair) or (1.0 if pair.same_machine else None)
-        if pair.ratio and moved:
+        if net := controls.net(pair):
             judged += 1
-            middle, low, high = (value / moved for value in pair.ratio)
-            noise = controls.noise(pair.new.solver)
-            if middle > max(1 + threshold, noise) and low > (1 + threshold) ** 0.5:
+            bar = max(1 + threshold, controls.noise(pair, threshold))
+            if net.middle > bar and net.low > (1 + threshold) ** 0.5:
                 verdict = "slower"
-                faults.append(f"Slower: {where}, {middle:.2f}× its old time{', net of drift' * (moved != 1)}.")
-            elif 1 / middle > max(1 + threshold, noise) and 1 / high > (1 + threshold) ** 0.5:
+                faults.append(f"Slower: {where}, {net.middle:.2f}× its old time, net of any drift.")
+            elif 1 / net.middle > bar and 1 / net.high > (1 + threshold) ** 0.5:
                 verdict = "faster"
         if pair.new.status != pair.old.status:
             verdict = SHORT.get(pair.new.status, pair.new.status)

@@ -12,6 +12,10 @@ from ..timing.stats import Interval
 
 # A cell must have moved this many times as far as nine in ten cells of the controls did.
 NOISE_MULTIPLE = 2.0
+# Noise strikes single cells. A solver that moved in most of this many, or more, has really moved.
+CELLS_FOR_A_TREND = 3
+# A busy neighbour can slow a cell by 60%. With no change to explain it, a lone cell must move by more.
+WORST_MOOD = 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +58,7 @@ def pairs(old: Run, new: Run) -> list[Pair]:
 
 
 class Controls:
-    """The solvers that did not change. No solver is ever its own control."""
+    """The solvers whose code and libraries did not change. No solver is ever its own control."""
 
     def __init__(self, every: list[Pair]) -> None:
         self.ratios = {
@@ -65,21 +69,27 @@ class Controls:
         self._by_case = defaultdict(list)
         for pair in self.ratios:
             self._by_case[pair.case.key].append(pair)
-        self._noise: dict[str, float] = {}
+        self._moves = defaultdict(list)  # the log of each cell's net ratio, by solver
+        for pair in every:
+            if net := self.net(pair):
+                self._moves[pair.new.solver].append(math.log(net.middle))
 
-    def drift(self, pair: Pair) -> float | None:
-        """How far the controls moved where this cell was timed; None if there are none."""
+    def net(self, pair: Pair) -> Interval | None:
+        """A cell's ratio over that of the controls timed with it; None if its time cannot be judged."""
         near = [other for other in self._by_case[pair.case.key] if other is not pair]
         near = near or [other for other in self.ratios if other.new.solver != pair.new.solver]
-        return statistics.median(self.ratios[other] for other in near) if near else None
+        if not pair.ratio or not (near or pair.same_machine):
+            return None
+        drift = statistics.median(self.ratios[other] for other in near) if near else 1.0
+        return Interval(*(value / drift for value in pair.ratio))
 
-    def noise(self, solver: str) -> float:
-        """The factor by which a cell can move for no reason, judging by the other solvers."""
-        if solver not in self._noise:
-            moves = sorted(
-                abs(math.log(ratio / (self.drift(pair) or 1)))
-                for pair, ratio in self.ratios.items()
-                if pair.new.solver != solver
-            )
-            self._noise[solver] = math.exp(NOISE_MULTIPLE * moves[9 * len(moves) // 10]) if moves else 1.0
-        return self._noise[solver]
+    def noise(self, pair: Pair, threshold: float) -> float:
+        """The factor by which this cell might have moved for no reason."""
+        own = self._moves[pair.new.solver]
+        if len(own) >= CELLS_FOR_A_TREND and abs(statistics.median(own)) > math.log1p(threshold):
+            return 1.0
+        if len(own) >= CELLS_FOR_A_TREND and pair in self.ratios:
+            return WORST_MOOD
+        others = {control.new.solver for control in self.ratios} - {pair.new.solver}
+        moves = sorted(abs(move) for solver in others for move in self._moves[solver])
+        return math.exp(NOISE_MULTIPLE * moves[9 * (len(moves) - 1) // 10]) if moves else 1.0

@@ -31,7 +31,7 @@ def decades(first: int, last: int) -> tuple[int, ...]:
     return tuple(10**exponent for exponent in range(first, last + 1))
 
 
-DIABETES = (Sweep("diabetes", (0, *decades(4, 6))), Sweep("diabetes_bmi", (0, *decades(4, 6))))
+DIABETES = (Sweep("diabetes", (0, 10**4, 10**6)), Sweep("diabetes_bmi", (0, 10**4, 10**6)))
 FEW_HARD = tuple(map(Sweep, ("conditioned:condition=1e8", "mixed_scales", "timestamps", "collinear:kind=duplicate")))
 ALL_HARD = (
     *(Sweep(f"conditioned:condition=1e{k},residual={r}") for r in (0, 1) for k in range(0, 15, 2)),
@@ -49,7 +49,7 @@ SUITES = {
             Sweep("diabetes_bmi"),
             Sweep("mixed_scales"),
         ),
-        cap=1,
+        cap=0.2,
         timeout=30,
         rounds=2 * ROUNDS_FOR_INTERVAL,
     ),

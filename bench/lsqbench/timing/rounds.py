@@ -20,8 +20,10 @@ CLOSE = 1.25
 BUDGET = 0.12
 RACE_BUDGET = 0.3
 DECIDING_BUDGET = 2.0
+# Once a whole case has used this many, six rounds must do for its slow cells.
+CASE_BUDGET = 4.0
 # A lone slow cell gets this long to collect the three samples that make a range worth showing.
-RANGE_BUDGET = 0.6
+RANGE_BUDGET = 1.0
 
 # Given a solver's name: the seconds of a call and the seconds that the sample cost, or None if it failed.
 Sampler = Callable[[str], tuple[float, float] | None]
@@ -32,24 +34,25 @@ def race(
 ) -> dict[str, list[float]]:
     """The samples of every solver that did not fail."""
     samples: dict[str, list[float]] = {name: [] for name in names}
-    spent: dict[str, float] = defaultdict(float)
+    costs: dict[str, float] = defaultdict(float)
     running = list(samples)
     for _ in range(most_rounds):
         rng.shuffle(running)
         for name in running:
             if sample := take(name):
                 samples[name].append(sample[0])
-                spent[name] += sample[1]
+                costs[name] += sample[1]
             else:
                 del samples[name]
         medians = {name: statistics.median(samples[name]) for name in running if name in samples}
-        running = [name for name in medians if _wants_more(name, samples, medians, spent[name])]
+        running = [name for name in medians if _wants_more(name, samples, medians, costs)]
     return samples
 
 
-def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, float], spent: float) -> bool:
+def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, float], costs: dict[str, float]) -> bool:
     """Looks at widths and budgets, never at whether an interval excludes a tie: that would bias the ranks."""
     own, rivals = samples[name], [other for other in medians if other != name]
+    spent = costs[name]
     if len(own) < ROUNDS_FOR_INTERVAL:
         if all(is_faster(own, samples[other]) or is_faster(samples[other], own) for other in rivals):
             return spent < (RANGE_BUDGET if len(own) < 3 else 2 * BUDGET)
@@ -57,6 +60,6 @@ def _wants_more(name: str, samples: dict[str, list[float]], medians: dict[str, f
     close = [samples[other] for other in rivals if 1 / CLOSE < medians[name] / medians[other] < CLOSE]
     intervals = [ratio(own, rival) for rival in close] or [estimate(own)]
     width = max(interval.high / interval.low for interval in intervals)
-    if close and width > UNDECIDED and len(own) < DECIDING_ROUNDS:
+    if close and width > UNDECIDED and len(own) < DECIDING_ROUNDS and sum(costs.values()) < CASE_BUDGET:
         return spent < DECIDING_BUDGET
     return spent < (RACE_BUDGET if close else BUDGET) and (len(own) < MIN_ROUNDS or width > NARROW)
