@@ -42,6 +42,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     assert (problem.X.tolist(), problem.y.tolist(), problem.predictors) == (X, Y, ("size", "größe"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accents_and_line_breaks_far_into_a_large_file(encoding):
+    text = "town,x,y\n" + "Bern,1,2\n" * 130_000 + '"Zürich\nSüd",2,3\n' * 100_000
+    problem = read(text.encode(encoding))
+    assert (problem.predictors, len(problem.y)) == (("town=Zürich Süd", "x"), 230_000)
+
+
 def test_other_formats_read_the_same():
     frame = pd.DataFrame(X, columns=["a", "b"]).assign(price=Y)
     frame.to_excel("data.xlsx", startrow=2, startcol=1)

@@ -17,7 +17,7 @@ BASELINE = "lstsq"
 # Hard cases get lines of their own only while there are this few.
 FEW_CASES = 3
 # Above this share of time lost to other programs, the run says so.
-NOISY = 0.2
+NOISY = 0.25
 # Growth is fitted to the largest sizes, where fixed costs have faded.
 SIZES_FOR_GROWTH = 3
 

@@ -89,7 +89,7 @@ def _category(name: str, text: pa.Array | pa.ChunkedArray, count: int) -> Column
     if len(counted) <= MAX_SPELLINGS:
         spellings = [entry["values"] for entry in sorted(counted.to_pylist(), key=lambda entry: -entry["counts"])]
         levels: dict[str, str] = {}
-        merged = [levels.setdefault(_level(word), word) for word in spellings]
+        merged = [levels.setdefault(_level(word), " ".join(word.split())) for word in spellings]
         if len(levels) <= min(MAX_LEVELS, count / 2):
             return Column(name, "category", pa.array(merged).take(pc.index_in(text, pa.array(spellings, text.type))))
     return Column(name, "identifiers or free text", text)

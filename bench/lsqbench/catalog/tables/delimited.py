@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import mmap
 import re
 from collections import Counter
 
@@ -20,14 +21,19 @@ DELIMITERS = [",", ";", "\t", "|", " "]
 # The layout is read from the start of the file. Finding the delimiter is slow, so it is shown less.
 LAYOUT_ROWS, LAYOUT_BYTES = 200, 2**21
 DELIMITER_BYTES, DELIMITER_LINES = 2**12, 8
+BLOCK_BYTES = 2**20
+
+Bytes = bytes | bytearray | mmap.mmap
 
 
-def read(data: bytes | bytearray) -> Sheet:
-    guess = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+def read(data: Bytes) -> Sheet:
+    guess = charset_normalizer.from_bytes(
+        _telling_part(data), cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
     if guess is None:
         raise UsageError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, Excel or Parquet.")
     if guess.encoding != "utf_8":
-        data = str(guess).encode()
+        data = str(data, guess.encoding).encode()
     lines = [line for line in _start(data).splitlines() if line.strip()]
     if any("\0" in line for line in lines):
         raise UsageError("it is not a text file. Save it as CSV, Excel or Parquet.")
@@ -40,7 +46,7 @@ def read(data: bytes | bytearray) -> Sheet:
     return parse(data, dialect.delimiter)
 
 
-def parse(data: bytes | bytearray, delimiter: str) -> Sheet:
+def parse(data: Bytes, delimiter: str) -> Sheet:
     reader = csv.reader(io.StringIO(_start(data), newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         records = [([cell.strip() for cell in row], reader.line_num) for row in itertools.islice(reader, LAYOUT_ROWS)]
@@ -62,7 +68,14 @@ def parse(data: bytes | bytearray, delimiter: str) -> Sheet:
     return Sheet(names, table.columns, skipped + 1, mark, notes)
 
 
-def _start(data: bytes | bytearray) -> str:
+def _telling_part(data: Bytes) -> bytes:
+    """The first block that is not plain ASCII, up to the end of a character. Others say nothing of the encoding."""
+    start = next((at for at in range(0, len(data), BLOCK_BYTES) if not data[at : at + BLOCK_BYTES].isascii()), 0)
+    ends = range(start + BLOCK_BYTES, len(data), 2)
+    return bytes(data[start : next((at for at in ends if data[at - 2 : at].isascii()), len(data))])
+
+
+def _start(data: Bytes) -> str:
     return data[:LAYOUT_BYTES].decode("utf-8-sig", errors="ignore")
 
 
@@ -94,8 +107,9 @@ def _table_start(rows: list[list[str]]) -> tuple[int, list[str] | None]:
     return top, None
 
 
-def _cells(data: bytes | bytearray, delimiter: str, mark: str | None, skipped: int, width: int) -> pa.Table:
+def _cells(data: Bytes, delimiter: str, mark: str | None, skipped: int, width: int) -> pa.Table:
     ragged = []
+    may_span_blocks = data.find(b'"', BLOCK_BYTES // 2) >= 0  # allowing for line breaks in cells slows Arrow down
 
     def on_ragged(row: arrow.InvalidRow) -> str:
         if row.text.strip(f"{delimiter} \t\x1a"):
@@ -105,9 +119,9 @@ def _cells(data: bytes | bytearray, delimiter: str, mark: str | None, skipped: i
     try:
         return arrow.read_csv(
             pa.BufferReader(data),
-            arrow.ReadOptions(skip_rows=skipped, column_names=list(map(str, range(width))), block_size=2**22),
+            arrow.ReadOptions(skip_rows=skipped, column_names=list(map(str, range(width))), block_size=BLOCK_BYTES),
             arrow.ParseOptions(
-                delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False,
+                delimiter=delimiter, newlines_in_values=may_span_blocks, ignore_empty_lines=False,
                 invalid_row_handler=on_ragged
             ),
             arrow.ConvertOptions(
@@ -120,5 +134,5 @@ def _cells(data: bytes | bytearray, delimiter: str, mark: str | None, skipped: i
             raise
     text, cells = ragged[0].text, ragged[0].actual_columns
     found = re.search(rb"(?m)^" + re.escape(text.encode()) + rb"\r?$", data)  # Arrow's threads keep no count
-    line = 1 + data.count(b"\n", 0, found.start() if found else 0)
+    line = 1 + data[: found.start() if found else 0].count(b"\n")
     raise UsageError(f'row {line} ("{text[:40]}") has {cells} cells, not {width}. Fix or delete that row.')

@@ -28,7 +28,7 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
     _refuse_totals(filled[0], sheet.first_row)
     complete = np.ones(len(response.values), bool)
     for column in (response, *chosen):
-        complete &= ~_missing(column, sheet.first_row)
+        complete[_missing(column, sheet.first_row)] = False
     if not complete.any():
         sparsest = max((response, *chosen), key=lambda column: column.values.null_count)
         raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --predictors.')
@@ -100,6 +100,9 @@ def _refuse_totals(labels: Column, first_row: int) -> None:
 
 
 def _missing(column: Column, first_row: int) -> np.ndarray:
+    """An index of the rows that lack a value. A finite sum shows cheaply that there is no NaN or infinity."""
+    if column.kind == "numbers" and np.isfinite(pc.sum(column.values).as_py()):
+        return np.asarray(column.values.is_null()) if column.values.null_count else np.zeros(0, int)
     if column.kind == "numbers" and pc.any(infinite := pc.is_inf(column.values)).as_py():
         row = first_row + pc.index(infinite, True).as_py()
         raise UsageError(f'column "{column.name}" is infinite in row {row}. Fix or empty that cell.')

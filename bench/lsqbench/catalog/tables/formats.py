@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import mmap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ def read(path: Path) -> Sheet:
     if suffix in (".parquet", ".pq"):
         return _parquet(path)
     if suffix != ".gz":
-        return delimited.read(path.read_bytes())
+        with path.open("rb") as plain:
+            return delimited.read(mmap.mmap(plain.fileno(), 0, access=mmap.ACCESS_READ))
     with gzip.open(path) as file:
         data = bytearray()
         while chunk := file.read(2**24):

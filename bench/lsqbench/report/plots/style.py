@@ -19,7 +19,12 @@ COLOURS = (
     "#0072b2", "#e69f00", "#009e73", "#7b3294", "#56b4e9", "#8c510a", "#cc79a7", "#222222", "#8a9a00", "#d55e00",
     "#808080",
 )  # fmt: skip
-MARKERS = ("o", "s", "^", "D", "v", "P", "*", "<", "h", ">", "p", "d", "1", "+", "2", "|", "3")
+MARKERS = ("o", "s", "^", "D", "v", "P", "*", "<", "h", ">", "p", "d", "X", "1", "+", "2", "|")
+# These solvers look the same in every run; others follow on.
+USUAL = (
+    "adaptive", "iterrows", "lstsq", "normal_equations", "qr", "scipy_cholesky", "scipy_gelsy", "sklearn",
+    "statsmodels", "svd", "vectorized",
+)  # fmt: skip
 DASHES = ("-", "--", "-.", ":")
 CROSS: dict[str, Any] = {"marker": "x", "color": "#e00000", "ms": 12, "mew": 1.8, "ls": "", "zorder": 1.9}
 # Rough sizes of 9-point text, in inches. Layouts are reckoned from these: measuring doubles the drawing time.
@@ -30,8 +35,10 @@ Styles = dict[str, dict[str, Any]]
 
 
 def styles(solvers: Iterable[str]) -> Styles:
-    looks = zip(solvers, itertools.cycle(COLOURS), itertools.cycle(MARKERS), itertools.cycle(DASHES))
-    return {solver: {"color": c, "marker": m, "ls": d, "lw": 1.4, "ms": 6} for solver, c, m, d in looks}
+    names = list(solvers)
+    looks = zip(dict.fromkeys([*USUAL, *names]), *map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=False)
+    every = {solver: {"color": c, "marker": m, "ls": d, "lw": 1.4, "ms": 6} for solver, c, m, d in looks}
+    return {solver: every[solver] for solver in names}
 
 
 def varied(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
