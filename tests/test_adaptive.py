@@ -122,6 +122,7 @@ def test_result_describes_the_model():
         (np.empty((0, 2)), np.empty(0), "no rows"),
         (np.ones((3, 2)), np.ones(4), r"\(3, 2\) and \(4,\)"),
         (np.ones((3, 2)), np.ones((3, 2)), "one value a row"),
+        (pd.Series([1, 2, 3]), pd.Series([3, 1, 2]).sort_values(), "different orders"),
         (["a", "b"], [1, 2], "real numbers"),
         (np.ma.masked_equal([1, 2, 3], 2), [1, 2, 3], "masked"),
     ],

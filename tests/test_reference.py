@@ -127,6 +127,20 @@ def test_a_huge_intercept_hides_no_wrong_slope(intercept):
     assert verdict(Problem(x[:, None], intercept + 2 * x), [intercept, 2.2]).status == "wrong"
 
 
+@pytest.mark.parametrize(("dtype", "intercept"), [("f4", 101325), ("f4", 1e6), ("f8", 1e14)])
+def test_rounding_is_no_excuse_for_losing_the_whole_slope(dtype, intercept):
+    x = np.random.default_rng(0).standard_normal(2000)
+    problem = Problem(x[:, None].astype(dtype), (intercept + x).astype(dtype))
+    assert [verdict(problem, [intercept + x.mean() * (not slope), slope]).status for slope in (0, 1)] == ["wrong", "ok"]
+
+
+def test_unix_times_in_float32_are_still_a_predictor():
+    x = (1.7e9 + 60 * np.arange(480)).astype("f4")
+    problem = Problem(x[:, None], np.linspace(0, 5, 480, dtype="f4"))
+    assert verdict(problem, np.polyfit(x.astype(float), problem.y, 1)[::-1]).status == "ok"
+    assert verdict(problem, [2.5, 0]).status == "wrong"
+
+
 @pytest.mark.parametrize("value", [0, 1e300, np.nan, np.inf])
 def test_empty_and_exploded_answers_are_wrong(value):
     for problem in (make("synthetic"), make("collinear"), make("wide", 4)):

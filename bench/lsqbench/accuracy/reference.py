@@ -14,8 +14,12 @@ from .gram import exact_gram
 from .normal import BITS, ONE, solve, to_float
 
 MAX_DIGITS = 15.0
-# Data this many roundoffs from the user's counts as the same data, for the rank and for the backward error.
+# Data this many roundoffs from the user's counts as the same data.
 ROUNDOFFS = 100
+# For the rank, float32 has no such room: a day of Unix times spans only a few hundred of its roundoffs.
+RANK_TOLERANCE = {2.0**-53: ROUNDOFFS * 2.0**-53, 2.0**-24: 10 * 2.0**-24}
+# Rounding can move a stable method's fitted values by about this many times the first-order bound.
+FIT_SLACK = 4
 # Scaled coefficients are capped here, which keeps the squares of an exploded answer within float64.
 EXPLODED = ONE << 200
 
@@ -43,7 +47,7 @@ class Reference:
         self._y_norm = math.sqrt(self._yy / ONE)
         self._norms = np.sqrt(to_float(self._G.diagonal()))
         self._divisors = np.where(self._norms > 0, self._norms, 1)
-        self._solution = solve(gram, self._divisors, ROUNDOFFS * self.roundoff)
+        self._solution = solve(gram, self._divisors, RANK_TOLERANCE[self.roundoff])
         self._b = self._solution.coefficients
         self._fit = self._G @ self._b >> BITS
         self.rank = self._solution.rank
@@ -95,6 +99,21 @@ class Reference:
             shares = np.maximum(shares, abs(to_float(error.vector)) * self._centred_norms / slopes)
         return int(shares.argmax())
 
+    def is_excused(self, error: Error) -> bool:
+        """Whether the answer is as good as the data's rounding allows."""
+        if self.backward_error(error) > ROUNDOFFS * self.roundoff:
+            return False
+        # Behind a huge intercept, 100 roundoffs of y can be the whole signal. Losing that is never excused.
+        scale = min(self._norm(self._b + error.vector, self._norms), self._size) + self._y_norm
+        rounding = FIT_SLACK * self.roundoff * (scale + self.condition * self._residual(self._b, self._fit))
+        return self._centred(error.vector, error.image) <= max(self._fit_norm() / 2, rounding)
+
+    def compressed(self) -> np.ndarray:
+        """The columns of [A y], scaled, as short rows that have the same inner products."""
+        R = self._solution.singular_values[:, None] * self._solution.right_vectors
+        y = np.append(R @ (to_float(self._b) * self._divisors), self._residual(self._b, self._fit))
+        return np.vstack([np.column_stack([R.T, np.zeros(len(R))]), y])
+
     def backward_error(self, error: Error) -> float:
         """The Karlson-Walden estimate of the least change to the data that makes the answer exact."""
         b, fit = self._b + error.vector, self._fit + error.image
@@ -111,9 +130,12 @@ class Reference:
 
     def _fit_norm(self) -> float:
         """The norm of the true fit: centred unless it is constant, and y's own if it is zero."""
-        square = self._b @ self._fit
-        centred = square - self._fit[0] ** 2 * ONE // self._G[0, 0] if self.fit_intercept else square
-        return next(filter(self._is_visible, (_root(centred), _root(square))), self._y_norm)
+        norms = self._centred(self._b, self._fit), _root(self._b @ self._fit)
+        return next(filter(self._is_visible, norms), self._y_norm)
+
+    def _centred(self, b: np.ndarray, image: np.ndarray) -> float:
+        """The norm of Ab, less its mean if there is an intercept."""
+        return _root(b @ image - (image[0] ** 2 * ONE // self._G[0, 0] if self.fit_intercept else 0))
 
     def _is_visible(self, norm: float) -> bool:
         """Whether a part of the fit is larger than the rounding of y."""

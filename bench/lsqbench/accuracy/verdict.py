@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..problem import Problem
-from .reference import ROUNDOFFS, Error, Reference, digits_of
+from .reference import Error, Reference, digits_of
 
 # Half of what each dtype holds.
 FLOAT64_DIGITS = 8.0
@@ -34,7 +34,7 @@ def judge(problem: Problem, reference: Reference, answer: np.ndarray, required: 
     digits = reference.digits(error)
     if digits >= required:
         return Verdict("ok", digits, answer, "", error)
-    if reference.backward_error(error) <= ROUNDOFFS * problem.roundoff:
+    if reference.is_excused(error):
         message = f"The problem allows no more: this solves data within rounding of yours ({facts})."
         return Verdict("ok", digits, answer, message, error)
     worst = reference.worst_coefficient(error)

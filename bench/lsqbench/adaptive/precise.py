@@ -9,8 +9,8 @@ from . import pairs
 from .gram import entry
 from .jit import MATRIX, SUMS, VECTOR, helper, kernel
 
-# A column within this many roundoffs of the span of the others is dependent.
-DEPENDENT = 100
+# A column within this many roundoffs of the span of the others is dependent. float32 has few to spare.
+DEPENDENT, DEPENDENT_IN_FLOAT32 = 100, 10
 # Keeps the scale factor finite for a column of subnormal numbers.
 LOWEST_EXPONENT = -1000
 
@@ -102,7 +102,7 @@ def solve(sums: np.ndarray, scale: np.ndarray, fit_intercept: bool, roundoff: fl
         if not entry(sums, 0, order[j], order[j]) < np.inf:
             return None
     high, low = np.zeros((size + 1, size + 1)), np.zeros((size + 1, size + 1))
-    rank = _factor(sums, order, high, low, DEPENDENT * roundoff)
+    rank = _factor(sums, order, high, low, roundoff * (DEPENDENT if roundoff < 1e-10 else DEPENDENT_IN_FLOAT32))
     for k in range(rank - 1, -1, -1):
         a, b = high[k, size], low[k, size]
         for i in range(k + 1, rank):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .threads import helpers, thread_count
+from .threads import in_background, thread_count
 
 # Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
 ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**11
@@ -24,22 +24,25 @@ def work(rows: int, features: int) -> int:
 class Rows:
     def __init__(self, X: Any, y: Any) -> None:
         self.columns: list[np.ndarray] = []
-        if hasattr(X, "iloc") and X.ndim == 2 and not _is_one_array(X):
+        is_frame = hasattr(X, "iloc") and X.ndim == 2
+        if hasattr(X, "iloc") and hasattr(y, "iloc") and _is_reordered(X.index, y.index):
+            raise ValueError("X and y have the same row labels in different orders; align them first")
+        stored = set(X.dtypes) if is_frame else set()
+        if is_frame and not _is_one_array(X):
             self.columns = [_numbers("X", column) for _, column in X.items()]
             self.shape: tuple[int, ...] = X.shape
-            dtypes = [column.dtype for column in self.columns]
         else:
             X = _numbers("X", X)
             self.X = X[:, None] if X.ndim == 1 else X
-            self.shape, dtypes = self.X.shape, [X.dtype]
+            self.shape, stored = self.X.shape, stored or {X.dtype}
         y = _numbers("y", y)
         self.y = y[:, 0] if y.shape[1:] == (1,) else y
         if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
             raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
         if 0 in self.shape:
             raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
-        self.roundoff = 2.0**-24 if set(dtypes) == {FLOAT32} else 2.0**-53
-        is_float64 = not self.columns and dtypes[0] == self.y.dtype == np.float64
+        self.roundoff = 2.0**-24 if stored == {FLOAT32} else 2.0**-53
+        is_float64 = not self.columns and X.dtype == self.y.dtype == np.float64
         self._chunk = self.shape[0] if is_float64 else max(ELEMENTS_PER_CHUNK // self.shape[1], FEWEST_ROWS)
 
     def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +69,7 @@ class Rows:
 
         threads = max(min(thread_count(), rows // ROWS_PER_THREAD, cost * work(*self.shape) // WORK_PER_THREAD), 1)
         edges = [rows * i // threads for i in range(threads + 1)]
-        others = helpers().map(share, edges[1:-1], edges[2:])
+        others = in_background(share, edges[1:-1], edges[2:])
         return reduce(merge, others, share(*edges[:2]))
 
 
@@ -78,6 +81,10 @@ def _numbers(name: str, values: Any) -> np.ndarray:
         return array.astype(float) if array.dtype.kind == "O" else array
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} holds a missing value or text: {error}") from None
+
+
+def _is_reordered(index: Any, other: Any) -> bool:
+    return not index.equals(other) and len(index) == len(other) and bool(index.isin(other).all())
 
 
 def _is_one_array(frame: Any) -> bool:

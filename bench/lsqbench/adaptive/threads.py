@@ -3,11 +3,15 @@
 import ctypes
 import os
 import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from typing import TypeVar
 
 from numba import config
+
+Result = TypeVar("Result")
 
 
 @cache
@@ -16,7 +20,7 @@ def thread_count() -> int:
     return int(min(config.NUMBA_NUM_THREADS, int(limit)) if limit.isdigit() else config.NUMBA_NUM_THREADS)
 
 
-def helpers() -> ThreadPoolExecutor:
+def in_background(function: Callable[..., Result], *arguments: Iterable[int]) -> Iterator[Result]:
     pool, ids = _pool()
     if hasattr(os, "sched_setaffinity"):
         # In a virtual machine, Linux often wakes a thread on its waker's core, and the two take turns there.
@@ -24,7 +28,10 @@ def helpers() -> ThreadPoolExecutor:
         for thread in ids:
             with suppress(OSError):
                 os.sched_setaffinity(thread, elsewhere)
-    return pool
+    try:
+        return pool.map(function, *arguments)
+    except RuntimeError:  # the main thread has ended, and Python has shut the pool down
+        return map(function, *arguments)
 
 
 @cache
