@@ -27,6 +27,13 @@ SAVED = {
         f"{i}{line}\n" for i, line in zip(["", "1,", "2,", "3,"], CLEAN.splitlines(), strict=True)
     ).encode(),
     "spaced names": CLEAN.replace("price", " PRICE ").encode(),
+    "wide title": f"Prices, May, 2024\n\n{CLEAN}".encode(),
+    "printed frame": pd.DataFrame(X, columns=["size", "größe"]).assign(price=Y).to_string().encode(),
+    "savetxt": ("# " + CLEAN.replace(",", " ")).encode(),
+    "symbols": CLEAN.replace("-", "−").replace(",100", ",$100").encode(),
+    "sparse notes": "".join(
+        f"{a},{b}\n" for a, b in zip(CLEAN.split(), ["note", "ok", "", "ok"], strict=True)
+    ).encode(),
     "missing": f"{CLEAN}5,NA,1\n6,1,\n?,2,3\n".encode(),
 }
 
@@ -61,6 +68,10 @@ def test_other_formats_read_the_same():
     assert problem.X.dtype == np.float32
 
 
+def test_columns_that_pandas_numbered_are_a_header():
+    assert read(pd.DataFrame(np.column_stack([X, Y])).to_csv()).X.tolist() == X
+
+
 def test_columns_without_a_header_are_numbered():
     problem = read(CLEAN.partition("\n")[2], target="1")
     assert (problem.y.tolist(), problem.predictors) == ([1.5, 2.5, 4], ("2", "3"))
@@ -85,7 +96,7 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
     )
     assert problem.X[:, 0].tolist() == [0, 1, 0, 1, 0, 1]
     assert problem.notes == (
-        "6 rows used, 1 dropped for missing values.",
+        "Rows: 6 used, 1 dropped for missing values, most often in region.",
         "Target: y (the last column; choose with --target).",
         "Predictors: region=south, x.",
         "Left out: id (an index or identifier), day (dates), name (identifiers or free text).",
@@ -110,6 +121,10 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
         (f"{CLEAN}5,inf,1\n", {}, "infinite in row 5"),
         ("x;y\n1,234;2\n5,678;3\n", {}, "decimal mark or a thousands separator"),
         ("x;y\n1,5;2\n2,5;3\n3.5;4\n", {}, 'numeric but for "3.5" in row 4'),
+        ("x;y\n850;170.000\n1.200;240.000\n", {}, "decimal mark or a thousands separator"),
+        ("x,y\n1,5,2,5\n2,5,4,1\n3,5,7,2\n", {}, "2 names, but the rows have 4 cells"),
+        ("   floor area  y\n0         850  2\n1         900  3\n", {}, "4 names, but the rows have 3 cells"),
+        ("name,2020,2021\nann,1,2\nbob,2,4\n", {}, "row 1 may be names or data"),
         ("a,a,y\n1,2,3\n4,5,7\n", {}, 'two columns are called "a"'),
         ("x,y\n1,a\n2,b\n", {}, 'target "y" is not numeric'),
         ("shop,x,y\na,1,2\nb,2,3\nTotal,3,5\n", {}, "row 4 .* totals"),

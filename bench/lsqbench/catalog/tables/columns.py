@@ -72,7 +72,7 @@ def _from_text(name: str, text: pa.Array | pa.ChunkedArray, sheet: Sheet) -> Col
         return _category(name, text, count)
     marked = text.filter(pc.match_substring_regex(text, "[.,]"))[:CELLS_FOR_DECIMAL_MARK]
     mark = sheet.decimal_mark or spelling.decimal_mark(marked.to_pylist()) or "."
-    plain = pc.replace_substring(text, "−", "-")
+    plain = pc.replace_substring_regex(pc.replace_substring(text, "−", "-"), " ?[$€£¥] ?", "")
     ungrouped = pc.replace_substring_regex(plain, f"[{spelling.separators(mark)}]", "")
     plain = pc.if_else(pc.match_substring_regex(plain, spelling.grouped(mark)), ungrouped, plain)
     if mark == ",":  # a point that is left over is not a decimal mark, and must not pass for one
@@ -90,6 +90,8 @@ def _category(name: str, text: pa.Array | pa.ChunkedArray, count: int) -> Column
         spellings = [entry["values"] for entry in sorted(counted.to_pylist(), key=lambda entry: -entry["counts"])]
         levels: dict[str, str] = {}
         merged = [levels.setdefault(_level(word), " ".join(word.split())) for word in spellings]
+        if len(levels) == 1 or 2 * count < len(text):
+            return Column(name, "only one level" if len(levels) == 1 else "mostly empty text", text)
         if len(levels) <= min(MAX_LEVELS, count / 2):
             return Column(name, "category", pa.array(merged).take(pc.index_in(text, pa.array(spellings, text.type))))
     return Column(name, "identifiers or free text", text)

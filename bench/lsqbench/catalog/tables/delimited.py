@@ -14,9 +14,10 @@ from pyarrow import csv as arrow
 
 from ...errors import UsageError
 from .columns import Sheet
-from .spelling import MISSING, decimal_mark, is_number
+from .header import extent, mismatch, table_start
+from .spelling import MISSING, decimal_mark
 
-ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le"]
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # strictest first: nearly any bytes are valid Windows-1252
 DELIMITERS = [",", ";", "\t", "|", " "]
 # The layout is read from the start of the file. Finding the delimiter is slow, so it is shown less.
 LAYOUT_ROWS, LAYOUT_BYTES = 200, 2**21
@@ -27,13 +28,12 @@ Bytes = bytes | bytearray | mmap.mmap
 
 
 def read(data: Bytes) -> Sheet:
-    guess = charset_normalizer.from_bytes(
-        _telling_part(data), cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
-    if guess is None:
+    matches = charset_normalizer.from_bytes(_telling_part(data), cp_isolation=ENCODINGS, threshold=1)
+    encoding = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
+    if encoding is None:
         raise UsageError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, Excel or Parquet.")
-    if guess.encoding != "utf_8":
-        data = str(data, guess.encoding).encode()
+    if encoding != "utf_8":
+        data = str(data, encoding).encode()
     lines = [line for line in _start(data).splitlines() if line.strip()]
     if any("\0" in line for line in lines):
         raise UsageError("it is not a text file. Save it as CSV, Excel or Parquet.")
@@ -42,7 +42,7 @@ def read(data: Bytes) -> Sheet:
     if not dialect or not dialect.delimiter:
         raise UsageError("found no columns. Separate at least two with commas, semicolons, tabs, | or spaces.")
     if dialect.delimiter == " ":
-        data = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data))
+        data = _single_spaced(data, lines)
     return parse(data, dialect.delimiter)
 
 
@@ -53,15 +53,15 @@ def parse(data: Bytes, delimiter: str) -> Sheet:
     except csv.Error as error:
         raise UsageError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
     rows = [row for row, _ in records]
-    first, header = _table_start(rows)
+    first, header = table_start(rows, delimiter)
     body = [row for row in rows[first:] if any(row)]
     if not body:
         raise UsageError("it has a header but no rows.")
     width = Counter(map(len, body)).most_common(1)[0][0]
     names = [str(number + 1) for number in range(width)] if header is None else (header + [""] * width)[:width]
-    if header and _extent(header) > width:
-        raise UsageError(f"the header has {_extent(header)} names, but the rows have {width} cells. Make them match.")
-    mark = decimal_mark(cell for row in body for cell in row)
+    if header and extent(header) > width:
+        raise mismatch(extent(header), width)
+    mark = decimal_mark((cell for row in body for cell in row), ",." if delimiter == ";" else ",")
     skipped = records[first - 1][1] if first else 0
     table = _cells(data, delimiter, mark, skipped, width)
     notes = ("It has no header, so its columns are named 1, 2, ...",) if header is None else ()
@@ -75,36 +75,15 @@ def _telling_part(data: Bytes) -> bytes:
     return bytes(data[start : next((at for at in ends if data[at - 2 : at].isascii()), len(data))])
 
 
+def _single_spaced(data: Bytes, lines: list[str]) -> bytes:
+    data = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)|^# ", b"", data))
+    first_cell = re.match(r" *\S+", lines[1]) if len(lines) > 1 else None
+    has_row_labels = first_cell and lines[0].startswith(" " * (first_cell.end() + 1)) and data[:1].isalpha()
+    return b'"" ' + data if has_row_labels else data
+
+
 def _start(data: Bytes) -> str:
     return data[:LAYOUT_BYTES].decode("utf-8-sig", errors="ignore")
-
-
-def _extent(row: list[str]) -> int:
-    return max((number + 1 for number, cell in enumerate(row) if cell), default=0)
-
-
-def _table_start(rows: list[list[str]]) -> tuple[int, list[str] | None]:
-    """The index of the first row of data, and the header if there is one.
-
-    The table starts at the first row that reaches as far right as most rows do; anything above is a title.
-    That row is the header if it has words above numbers.
-    """
-    extents = Counter(_extent(row) for row in rows if sum(map(bool, row)) > 1)
-    if not extents:
-        raise UsageError("it needs at least two columns: a predictor and a target.")
-    usual = max(extents, key=lambda extent: (extents[extent], extent))
-    top = next(i for i, row in enumerate(rows) if _extent(row) >= usual and sum(map(bool, row)) > 1)
-    below = list(itertools.zip_longest(*rows[top + 1 :], fillvalue=""))
-    numeric = [2 * sum(map(is_number, cells)) > sum(cell not in MISSING for cell in cells) for cells in below]
-    is_word = [cell not in MISSING and not is_number(cell) for cell in rows[top]]
-    if any(word and numbers for word, numbers in zip(is_word, numeric, strict=False)) or not any(
-        map(is_number, rows[top])
-    ):
-        return top + 1, rows[top]
-    above = rows[top - 1] if top else []
-    if len(above) == len(rows[top]) - 1 > 1 and all(above):  # R writes no name over the row labels
-        return top, ["", *above]
-    return top, None
 
 
 def _cells(data: Bytes, delimiter: str, mark: str | None, skipped: int, width: int) -> pa.Table:

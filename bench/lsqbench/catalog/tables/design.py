@@ -12,7 +12,7 @@ from ...problem import Problem, check_features
 from .columns import MAX_LEVELS, Column, Sheet, classify
 
 USABLE = ("numbers", "category")
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 
 
 def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Problem:
@@ -29,8 +29,8 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
     complete = np.ones(len(response.values), bool)
     for column in (response, *chosen):
         complete[_missing(column, sheet.first_row)] = False
+    sparsest = max((response, *chosen), key=lambda column: column.values.null_count)
     if not complete.any():
-        sparsest = max((response, *chosen), key=lambda column: column.values.null_count)
         raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --predictors.')
     kept = slice(None) if complete.all() else complete
     expanded = {column: _expanded(column, kept) for column in chosen}
@@ -56,12 +56,13 @@ def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Proble
     dropped = _count_filled(filled) - len(y)
     notes = (
         *sheet.notes,
-        f"{len(y):,} rows used, {dropped:,} dropped for missing values.",
+        f"Rows: {len(y):,} used, {dropped:,} dropped"
+        + (f" for missing values, most often in {sparsest.name}." if dropped else "."),
         f"Target: {response.name}{' (the last column; choose with --target)' if target is None else ''}.",
         f"Predictors: {', '.join(names)}.",
         *[f"Left out: {', '.join(left_out)}."] * bool(left_out),
     )
-    return Problem(X, y, predictors=names, notes=notes)
+    return Problem(X, y, predictors=names, target=response.name, notes=notes)
 
 
 def _find(columns: list[Column], name: str) -> Column:

@@ -61,12 +61,11 @@ def _excel(path: Path) -> Sheet:
 
     try:
         book = CalamineWorkbook.from_path(path)
-        name, sheet = next(
-            ((n, s) for n in book.sheet_names if (s := book.get_sheet_by_name(n)).height > 1), ("", None)
-        )
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
     except CalamineError as error:
         raise ValueError(error) from None
-    if sheet is None:
+    name, sheet = max(sheets.items(), key=lambda item: item[1].height * item[1].width)
+    if sheet.height < 2:
         raise UsageError("none of its sheets holds a table.")
     text = io.StringIO()
     csv.writer(text).writerows(
@@ -74,5 +73,5 @@ def _excel(path: Path) -> Sheet:
         for row in sheet.to_python(skip_empty_area=False)
     )
     table = delimited.parse(text.getvalue().encode(), ",")
-    note = f'Read the sheet "{name}", the first with a table.'
+    note = f'Read the sheet "{name}", the largest.'
     return replace(table, notes=(note, *table.notes)) if len(book.sheet_names) > 1 else table

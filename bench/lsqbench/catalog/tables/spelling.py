@@ -30,21 +30,24 @@ def separators(mark: str) -> str:
     return SPACES + ("." if mark == "," else ",")
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that more numbers use in a way that cannot be a thousands separator; None if none does."""
+def decimal_mark(cells: Iterable[str], suspect: str = ",") -> str | None:
+    """The mark that more numbers use in a way that cannot be a thousands separator; None if none does.
+
+    With no such evidence, a number that holds one of the `suspect` marks is ambiguous.
+    """
     votes, doubtful = {".": 0, ",": 0}, ""
     for cell in filter(is_number, cells):
         if marks := re.findall("[.,]", cell):
             other = "." if marks[-1] == "," else ","
             if len(marks) == 1 and re.match(grouped(other), cell):
-                doubtful = doubtful or ("," in cell and cell) or ""
+                doubtful = doubtful or (cell if marks[0] in suspect else "")
             else:
                 votes[marks[-1] if marks.count(marks[-1]) == 1 else other] += 1
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     if doubtful:
         raise UsageError(
-            f'the comma in "{doubtful}" may be a decimal mark or a thousands separator. '
-            "Save the numbers with a decimal point and no separators."
+            f'"{doubtful}" may hold a decimal mark or a thousands separator. '
+            "Save the numbers as comma-separated text, with a decimal point and no separators."
         )
     return None
