@@ -109,7 +109,7 @@ def test_one_host_never_times_two_cases_at_once(cluster, tmp_path):
     plant("logs", f"print(len(y), file=open('{tmp_path}/log', 'a')); time.sleep(0.03); return good(X, y)")
     runners = [start_run(client, "-slogs", f"--rows={rows},{rows + 1},{rows + 2}") for rows in (10, 20)]
     assert [runner.wait(200) for runner in runners] == [0, 0]
-    sizes = [size for size in Path("log").read_text().split() if size != "200"]  # 200 is the stale-answer probe
+    sizes = Path("log").read_text().split()
     assert 1 + sum(a != b for a, b in zip(sizes, sizes[1:], strict=False)) == len(set(sizes)) == 6  # noqa: RUF007
 
 

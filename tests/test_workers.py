@@ -33,6 +33,13 @@ MISBEHAVING = {
         "changed y",
     ),
     "caches": ("return memory.setdefault((id(X), X.shape), good(X, y))", "wrong", "same answer"),
+    "forks": ("if not memory: memory[0] = os.fork()\nreturn good(X, y)", "ok", ""),
+    "pair": ("b = good(X, y); return b[0], b[1:]", "wrong", "returned tuple"),
+    "shortcut": (
+        "memory[len(memory)] = 1\nreturn good(X, y) + (time.sleep(0.001) or 0) if len(memory) % 2 else X[0, [0, 0, 0]]",
+        "wrong",
+        "should be",
+    ),
     "drifts": (
         "memory[len(memory)] = 1; return good(X, y) * (1 + 1e-5 * (len(memory) > 1))",
         "inaccurate",
@@ -66,6 +73,16 @@ def test_misbehaving_solvers_get_their_status_and_leave_the_others_ranked(capfd)
     assert (table.place.notna() == (table.status == "ok")).all()
     assert table[table.solver == "lstsq"].digits.min() > 13
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_cache_that_starts_at_a_larger_size_is_caught():
+    plant("large", "return good(X, y) if len(y) < 250 else memory.setdefault(X[0].tobytes(), good(X, y))")
+    assert list(run(["large"], rows=[100, 300]).summary.status) == ["ok", "wrong"]
+
+
+def test_an_edit_during_the_run_does_not_reach_a_restarted_worker():
+    plant("edits", "if len(y) == 100: open(__file__, 'w').close(); os._exit(1)\nreturn good(X, y)")
+    assert list(run(["edits"], rows=[100, 300]).summary.status) == ["crashed", "ok"]
 
 
 def test_a_solver_is_stopped_before_the_machine_runs_out_of_memory(monkeypatch):
@@ -154,7 +171,7 @@ def asarray(array):
     clock.now += 3.0
     return Array(array)
 def asnumpy(array):
-    assert not pending, "read before the device had finished"
+    synchronize()
     return array.data
 def synchronize():
     while pending: clock.now += pending.pop()
@@ -176,9 +193,7 @@ def test_device_solvers_are_waited_for_and_ranked_with_the_copy(tmp_path, monkey
     (tmp_path / "cupy.py").write_text(FAKE_CUPY)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     path = plant("card", "cupy.pending.append(1.0); return cupy.Array(good(X.data, y.data))\n")
-    path.write_text(
-        path.read_text().replace("cupy.pending", "len(y.data) == 200 or cupy.pending") + "import cupy\nINPUT = 'cupy'\n"
-    )
+    path.write_text(path.read_text() + "import cupy\nINPUT = 'cupy'\n")
     result = run(["card"], rows=100)
     row = result.summary.iloc[0]
     assert (row.status, row.device, row.device_bytes) == ("ok", "Fake card", 512)

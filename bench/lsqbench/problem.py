@@ -1,12 +1,13 @@
 """X, y and what describes them."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .errors import UsageError
+from .errors import UsageError, unknown
 
 # The exact reference holds features² big integers; past this it takes minutes and gigabytes.
 MAX_FEATURES = 2_000
@@ -18,6 +19,7 @@ class Problem:
     y: np.ndarray
     fit_intercept: bool = True
     predictors: tuple[str, ...] = ()
+    target: str = "y"
     certified: tuple[float, ...] = ()  # published coefficients, where there are any
     notes: tuple[str, ...] = ()  # what was read from the user's file, in sentences
 
@@ -41,6 +43,14 @@ class Problem:
         chosen = rng.choice(len(self.y), rows, replace=rows > len(self.y))
         return replace(self, X=self.X[chosen], y=self.y[chosen], certified=())
 
+    def narrowed(self, predictors: Sequence[str]) -> "Problem":
+        known = [name.casefold() for name in self.predictors]
+        for name in predictors:
+            if name.casefold() not in known:
+                raise unknown("predictor", name, self.predictors)
+        columns = list(dict.fromkeys(known.index(name.casefold()) for name in predictors))
+        return replace(self, X=self.X.take(columns, axis=1), predictors=tuple(self.predictors[j] for j in columns))
+
     def digest(self) -> str:
         sha = hashlib.sha256(repr((self.X.shape, self.X.dtype, self.y.dtype, self.fit_intercept)).encode())
         for array in (self.X, self.y):
@@ -58,6 +68,8 @@ def checked(X: Any, y: Any, **description: Any) -> Problem:
     if not X.size:
         raise UsageError(f"X has shape {X.shape}; it needs at least one row and one feature.")
     check_features(X.shape[1])
+    if len(description.get("predictors", ())) not in (0, X.shape[1]):
+        raise UsageError(f"there are {len(description['predictors'])} names for {X.shape[1]} predictors.")
     for name, array in (("X", X), ("y", y)):
         if not np.isfinite([array.min(), array.max()]).all():
             row = np.argwhere(~np.isfinite(array))[0, 0]

@@ -26,7 +26,7 @@ SLOWED = """
 import time
 from pathlib import Path
 from lsqbench.catalog.loader import load
-base = load(Path({path!r})).solve
+base = load(Path({path!r}), Path({path!r}).read_bytes()).solve
 def solve(X, y, now=time.perf_counter):
     start = now()
     answer = base(X, y)

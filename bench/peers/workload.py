@@ -29,7 +29,7 @@ def loaded(name: str) -> tuple[Callable[..., Any], Any]:
     """A solver's function, and the container in which it wants its data."""
     source = solvers.resolve([name])[0].source
     assert source
-    module = load(source.path)
+    module = load(source.path, source.code)
     return module.solve, container(getattr(module, "INPUT", "numpy"))
 
 

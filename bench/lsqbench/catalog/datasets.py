@@ -3,8 +3,11 @@
 import importlib
 import inspect
 import os
+import sys
+import traceback
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -31,6 +34,7 @@ class Dataset:
     source: Source | None = None
     knobs: dict[str, str] = field(default_factory=dict)
     data: Problem | None = None
+    predictors: tuple[str, ...] = ()  # those to keep, of a file that names its own
 
     @property
     def knob_text(self) -> str:
@@ -54,12 +58,22 @@ class Dataset:
         if self.data:
             return self.data
         try:
-            make = self._function()
-            X, y = make(rows, features, self._rng(seed), **self._arguments(make))
-            return checked(X, y)
+            with redirect_stdout(sys.stderr):
+                make = self._function()
+                made = make(rows, features, self._rng(seed), **self._arguments(make))
+            if not isinstance(made, tuple | list) or len(made) != 2:
+                raise UsageError("make must return X, y.")
+            names = self.constant("PREDICTORS")
+            problem = checked(*made, predictors=tuple(map(str.strip, names.split(","))) if names else ())
+            return problem.narrowed(self.predictors) if self.predictors else problem
+        except UsageError as error:
+            raise UsageError(f"dataset {self.name}: {error}") from None
         except Exception as error:
-            cause = str(error).rstrip(".") if isinstance(error, ValueError) else repr(error)
-            raise UsageError(f"dataset {self.name}: {cause}.") from error
+            assert self.source
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == str(self.source.path)]
+            where = f" ({self.source.path.name}, line {lines[-1]})" if lines else ""
+            raise UsageError(f"dataset {self.name}: {type(error).__name__}: {error}{where}") from error
 
     def make(self, rows: int, features: int, seed: int) -> tuple[Problem, bool]:
         """The problem with this many rows, and whether it had to be resampled to get them."""
@@ -74,7 +88,7 @@ class Dataset:
     def _function(self) -> Callable[..., Any]:
         assert self.source
         module, _, name = self.source.module.partition(":")
-        loaded = importlib.import_module(module) if module else load(self.source.path)
+        loaded = importlib.import_module(module) if module else load(self.source.path, self.source.code)
         function: Callable[..., Any] = getattr(loaded, name or "make")
         return function
 
@@ -98,8 +112,9 @@ def resolve(specs: Sequence[DatasetSpec], target: str | None, predictors: Sequen
         if any(other.name == dataset.name and other.digest != dataset.digest for other in datasets.values()):
             raise UsageError(f'two different datasets are called "{dataset.name}". Rename one.')
         datasets[dataset.name, dataset.knob_text] = dataset
-    if (target or predictors) and not any(dataset.data and dataset.data.notes for dataset in datasets.values()):
-        raise UsageError("--target and --predictors choose columns of a table. Name one with -d FILE.")
+    is_table = any(dataset.data and dataset.data.notes for dataset in datasets.values())
+    if not is_table and (target or (predictors and not any(dataset.predictors for dataset in datasets.values()))):
+        raise UsageError("--target and --predictors choose columns of a table, and no dataset here is one.")
     return list(datasets.values())
 
 
@@ -111,7 +126,9 @@ def _named(spec: str, known: dict[str, list[Source]], target: str | None, predic
         problem = files.read(path, target, predictors)
         return Dataset(path.name, problem.digest(), str(path.resolve()), data=problem)
     name, source = lookup("dataset", head, known)
-    return Dataset(name, source.digest, name if name == head else str(source.path), source).with_knobs(knobs)
+    kept = tuple(predictors) if source.constant("PREDICTORS") else ()
+    spec = name if name == head else str(source.path)
+    return Dataset(name, source.digest, spec, source, predictors=kept).with_knobs(knobs)
 
 
 def _in_memory(spec: DatasetSpec, target: str | None, predictors: Sequence[str]) -> Problem:

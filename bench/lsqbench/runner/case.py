@@ -21,6 +21,8 @@ from ..timing.pool import Pool
 from . import machine
 from .plan import Job
 
+STALE = "It gave the same answer when its input held new values. Keep nothing between calls."
+
 
 class CaseRunner:
     def __init__(self, solvers: Sequence[Solver]) -> None:
@@ -41,7 +43,7 @@ class CaseRunner:
                 raise UsageError(f"dataset {job.key.dataset}: its features and dtype must not depend on rows.")
             problem = self.pool.data.hold(problem)
             reference = Reference(problem)
-            self.pool.wait_until_loaded()
+            self.pool.wait_until_loaded(job.timeout)
             measured = Stopwatch(self.pool, skips, job.timeout, tick).run(job.rounds)
             verdicts = {
                 name: _worst(problem, reference, cell.answers, job.digits)
@@ -93,6 +95,8 @@ def _cell(
     fields = {"solver": name} | {key: facts[key] for key in ("device", "libraries", "pools") if key in facts}
     if measured.failure:
         fields |= {"status": measured.failure.status, "message": measured.failure.message}
+    elif verdict and verdict.status == "ok" and measured.stale:
+        fields |= {"status": "wrong", "message": STALE}
     elif verdict:
         warning = f"It warned: {measured.warning}" if measured.warning else ""
         threads = max((pool["threads"] for pool in facts.get("pools", ())), default=0)

@@ -18,7 +18,10 @@ TRACE_BELOW = 0.01
 # What a request may take beyond its calls: a second, and the time to compare the input with the original.
 GRACE = 1.0
 GRACE_PER_BYTE = 5e-9
-STALE = "It gave the same answer when its input held new values. Keep nothing between calls."
+# The stale-answer probe costs three calls. Calls quick enough to be a cache's get it in every case, others once.
+ALWAYS_PROBE_BELOW, PROBE_BELOW = 0.02, 1.0
+# With fewer rows, new values need not change a right answer.
+PROBE_ROWS = 3
 
 
 @dataclass
@@ -26,8 +29,9 @@ class Measurement:
     """All that is learnt of one cell while it is timed."""
 
     failure: Failure | None = None
-    answers: list[list[float]] = field(default_factory=list)  # the first and the last
+    answers: list[list[float]] = field(default_factory=list)  # the first, the least like it, and the last
     warning: str = ""
+    stale: bool = False
     first_call_seconds: float | None = None
     samples: list[float] = field(default_factory=list)
     resident_samples: list[float] = field(default_factory=list)
@@ -48,8 +52,9 @@ class Stopwatch:
         for name in self._running():
             self._first_call(name)
         for name, samples in race(self._running(), self._sample, random.Random(), most_rounds).items():
-            self.cells[name].samples = samples
-            self._finish(name)
+            self.cells[name].samples = samples or [self.cells[name].first_call_seconds or 0.0]
+            if samples:
+                self._finish(name)
         self.pool.release()
         return self.cells
 
@@ -96,12 +101,12 @@ class Stopwatch:
         first_serves = cell.peak_bytes is not None and seconds > max(SLOW_CALL, (cell.first_call_seconds or 0) / 3)
         if not (reply := self._ask(name, "finish", 3, measure_peak=not first_serves, trace=seconds < TRACE_BELOW)):
             return
-        cell.answers.append(reply["answer"])
+        cell.answers += reply["answers"]
         cell.peak_bytes, cell.device_bytes = reply.get("peak", cell.peak_bytes), reply.get("device_bytes")
         if "libraries" not in facts:
             facts |= self._ask(name, "software", 3)
-        if "stale" not in facts and not cell.failure:
+        is_due = seconds < (ALWAYS_PROBE_BELOW if "stale" in facts else PROBE_BELOW) and not facts.get("stale")
+        if is_due and not cell.failure and self.pool.data.layout["arrays"][1]["shape"][0] >= PROBE_ROWS:
             facts |= self._ask(name, "is_stale", 3)
-            cell.failure = None  # a solver need not cope with the probe's data; it is tried again next case
-        if facts.get("stale"):
-            cell.failure = Failure("wrong", STALE)
+            cell.failure = None  # a solver may refuse the probe's data, which is not the case's
+        cell.stale = facts.get("stale", False)

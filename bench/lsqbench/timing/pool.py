@@ -11,7 +11,7 @@ from .shared import SharedData
 from .worker import Worker
 
 # Importing a large library, or compiling at import, may take far longer than any call.
-IMPORT_TIMEOUT = 120.0
+IMPORT_TIMEOUT = 60.0
 
 
 class Pool:
@@ -31,11 +31,11 @@ class Pool:
                 self.workers[solver.name] = Worker(solver, self.threads, self.data.fd)
                 self._loading.append(solver.name)
 
-    def wait_until_loaded(self) -> None:
+    def wait_until_loaded(self, timeout: float) -> None:
         while self._loading:
             name = self._loading.pop()
             try:
-                self.facts[name] = self.workers[name].receive(IMPORT_TIMEOUT)
+                self.facts[name] = self.workers[name].receive(max(timeout, IMPORT_TIMEOUT))
             except Failure as failure:
                 self.broken[name] = failure
                 self.workers[name].close()

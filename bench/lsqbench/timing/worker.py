@@ -58,8 +58,8 @@ class Worker:
         self._send(
             "load",
             path=str(solver.source.path) if solver.source else "",
+            code=base64.b64encode(solver.source.code if solver.source else solver.pickled).decode(),
             entry=solver.source.module if solver.source else "",
-            pickled=base64.b64encode(solver.pickled).decode(),
             search_path=sys.path if solver.pickled else [],
         )
 
@@ -81,9 +81,13 @@ class Worker:
                 raise Failure("out_of_memory", "It was stopped as the machine ran out of memory.")
             elif time.monotonic() > deadline:
                 self.close()
-                raise Failure("timeout", f"It was stopped after {timeout:.3g} s. Raise --timeout to wait longer.")
+                raise Failure("timeout", f"It had not loaded after {timeout:g} s. Raise --timeout beyond that.")
         self._signal(signal.SIGSTOP)  # or its idle BLAS threads would spin beside the next sample
-        reply: dict[str, Any] = json.loads(line)
+        try:
+            reply: dict[str, Any] = json.loads(line)
+        except ValueError:
+            self.close()
+            raise Failure("crashed", "It wrote to the worker's connection to the runner.") from None
         if "failure" in reply:
             raise Failure(*reply["failure"])
         return reply

@@ -33,7 +33,10 @@ def pulse() -> float:
 
 
 def sample(solve: Callable[..., Any], X: Any, y: Any) -> tuple[float, Any]:
-    """Seconds a call, and the last answer. Interrupts and cold caches only ever add time, hence the best."""
+    """Seconds a call, and an answer of the batch that set that time.
+
+    Interrupts and cold caches only ever add time, hence the best.
+    """
     start = perf_counter()
     seconds, answer = timed(solve, X, y)
     if seconds >= LONG_CALL:
@@ -41,8 +44,7 @@ def sample(solve: Callable[..., Any], X: Any, y: Any) -> tuple[float, Any]:
     while perf_counter() < start + WARM_UP:
         seconds, answer = timed(solve, X, y)
     calls, start = 1 + int(BATCH / max(seconds, 1e-7)), perf_counter()
-    batches: list[float] = []
+    batches: list[tuple[float, Any]] = []
     while not batches or perf_counter() - start < (LONGEST_SAMPLE if len(batches) < BATCHES else SHORTEST_SAMPLE):
-        seconds, answer = timed(solve, X, y, calls)
-        batches.append(seconds)
-    return min(batches), answer
+        batches.append(timed(solve, X, y, calls))
+    return min(batches, key=lambda batch: batch[0])

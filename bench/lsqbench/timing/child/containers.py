@@ -19,9 +19,9 @@ class NumPy:
     def to_numpy(self, value: Any) -> np.ndarray:
         return np.asarray(value)
 
-    def overwrite(self, value: Any, array: np.ndarray) -> None:
+    def overwrite(self, value: Any, rows: slice, array: np.ndarray) -> None:
         """Puts new numbers in the same memory."""
-        value[...] = self.convert(array)
+        value[rows] = self.convert(array)
 
     def wait(self) -> None:
         """Returns when the device has finished its work."""
@@ -41,8 +41,8 @@ class Pandas(NumPy):
     def convert(self, array: np.ndarray) -> Any:
         return (self.pandas.DataFrame if array.ndim == 2 else self.pandas.Series)(array, copy=False)
 
-    def overwrite(self, value: Any, array: np.ndarray) -> None:
-        value.iloc[:] = array
+    def overwrite(self, value: Any, rows: slice, array: np.ndarray) -> None:
+        value.iloc[rows] = array
 
 
 class Torch(NumPy):

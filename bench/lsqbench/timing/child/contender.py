@@ -22,22 +22,23 @@ from .containers import container
 from .failures import Failure
 
 Reply = dict[str, Any]
-STALE_PROBE_ROWS = 200
+# The stale-answer probe rewrites one row in this many, and at least so many.
+PROBE_SHARE, PROBE_ROWS = 100, 1000
 
 
 class Contender:
     def __init__(self, data_fd: int) -> None:
         self.data_fd, self.file = data_fd, ""
 
-    def load(self, path: str, entry: str, pickled: str, search_path: list[str]) -> Reply:
+    def load(self, path: str, entry: str, code: str, search_path: list[str]) -> Reply:
         self.file = path
-        if pickled:
+        if not path:
             sys.path += [folder for folder in search_path if folder not in sys.path]
-            module = self.function = pickle.loads(base64.b64decode(pickled))
+            module = self.function = pickle.loads(base64.b64decode(code))
             self.file = getattr(getattr(self.function, "__code__", None), "co_filename", "")
         else:
             package, _, name = entry.partition(":")
-            module = import_module(package) if package else load(Path(path))
+            module = import_module(package) if package else load(Path(path), base64.b64decode(code))
             self.function = getattr(module, name or "solve", None)
         if not callable(self.function):
             raise Failure("error", f"{Path(path).name} defines no solve(X, y).")
@@ -60,17 +61,19 @@ class Contender:
             self._resident(*self.inputs)  # the call above worked on its own copy
         self._check_input()
         warned = f"{caught[0].category.__name__}: {caught[0].message!s:.200}" if caught else ""
-        return {"seconds": seconds, "peak": peak, "answer": self._numbers(self.answer), "warning": warned}
+        self.first = self.oddest = self._numbers(self.answer)
+        return {"seconds": seconds, "peak": peak, "answer": self.first.tolist(), "warning": warned}
 
     def sample(self) -> Reply:
         before = clock.pulse()
         seconds, self.answer = clock.sample(*self._call())
         pulse = max(before, clock.pulse())
+        self.oddest = max(self.oddest, self._numbers(self.answer), key=self._distance)
         resident = clock.sample(self._resident, *self.inputs)[0] if self.container.device else None
         return {"seconds": seconds, "resident": resident, "pulse": pulse}
 
     def finish(self, measure_peak: bool, trace: bool) -> Reply:
-        reply: Reply = {"answer": self._numbers(self.answer)}
+        reply: Reply = {"answers": [self.oddest.tolist(), self._numbers(self.answer).tolist()]}
         if measure_peak:
             reply["peak"] = memory.peak(partial(clock.timed, *self._call()), trace)
         if self.container.device:
@@ -87,14 +90,15 @@ class Contender:
         return {}
 
     def is_stale(self) -> Reply:
-        """Whether the answer stays the same when X, or y, holds new values in the same memory."""
-        rng = np.random.default_rng(0)
-        shapes = [(STALE_PROBE_ROWS, min(self.parameters - self.fit_intercept, 10)), (STALE_PROBE_ROWS,)]
-        inputs = [self.container.convert(rng.standard_normal(shape)) for shape in shapes]
-        answers = [self.container.to_numpy(self.solve(*inputs)).tolist()]
-        for value, shape in zip(inputs, shapes):
-            self.container.overwrite(value, rng.standard_normal(shape))
-            answers.append(self.container.to_numpy(self.solve(*inputs)).tolist())
+        """Whether the answer stays the same when y, and then X, holds new values in the same memory."""
+        rng, count = np.random.default_rng(0), len(self.arrays[1])
+        rows = slice(max(count - max(count // PROBE_SHARE, PROBE_ROWS), 1), count)
+        answers = [self._numbers(self.solve(*self.inputs)).tolist()]
+        for value, array in zip(self.inputs[::-1], self.arrays[::-1]):
+            old = array[rows]
+            new = rng.random(old.shape) * max(float(old.max()), 100.0)
+            self.container.overwrite(value, rows, new.astype(old.dtype))
+            answers.append(self._numbers(self.solve(*self.inputs)).tolist())
         return {"stale": answers[1] in (answers[0], answers[2])}
 
     def software(self) -> Reply:
@@ -127,13 +131,22 @@ class Contender:
             if not data.same(self.container.to_numpy(value), pristine):
                 raise Failure("mutated_input", f"It changed {name}. Work on a copy, and let that be timed.")
 
-    def _numbers(self, answer: Any) -> list[float]:
-        array = self.container.to_numpy(answer)
+    def _distance(self, answer: np.ndarray) -> float:
+        """How far an answer lies from the first, by its most changed coefficient."""
+        with np.errstate(all="ignore"):
+            change = abs(answer - self.first) / (abs(self.first) + np.finfo(float).tiny)
+        return float(np.nan_to_num(change, nan=np.inf).max())
+
+    def _numbers(self, answer: Any) -> np.ndarray:
+        try:
+            array = self.container.to_numpy(answer)
+        except ValueError:  # such as the pair (intercept, slopes)
+            array = np.array(None)
         form = "[intercept, slope_1, ..., slope_p]" if self.fit_intercept else "the slopes alone"
         if array.dtype.kind not in "fiu":
-            raise Failure("wrong", f"It returned {type(answer).__name__}, not real numbers. Return {form}.")
+            raise Failure("wrong", f"It returned {type(answer).__name__}, not an array of real numbers. Return {form}.")
         if array.shape != (self.parameters,):
             missing = self.fit_intercept and array.shape == (self.parameters - 1,)
             hint = ": the intercept is missing" if missing else ""
             raise Failure("wrong", f"It returned shape {array.shape}, not ({self.parameters},){hint}. Return {form}.")
-        return list(array.astype(float).tolist())
+        return array.astype(float)

@@ -9,6 +9,7 @@ from pathlib import Path
 PACKAGES = {
     "cupy": "cupy-cuda13x",
     "daal4py": "scikit-learn-intelex",
+    "lsqbench": "PATH_OF_YOUR_LSQBENCH_CLONE",
     "polars_ds": "polars-ds",
     "sklearn": "scikit-learn",
     "sklearnex": "scikit-learn-intelex",

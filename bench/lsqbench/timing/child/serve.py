@@ -22,7 +22,7 @@ def serve(channel_fd: int, data_fd: int) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")  # short of memory, Linux ends this process first
     os.set_inheritable(channel_fd, False)
     del sys.argv[1:]
-    contender = Contender(data_fd)
+    contender, pid = Contender(data_fd), os.getpid()
     channel = socket.socket(fileno=channel_fd)
     for line in channel.makefile("rb"):
         method, arguments = json.loads(line)
@@ -30,4 +30,6 @@ def serve(channel_fd: int, data_fd: int) -> None:
             reply = getattr(contender, method)(**arguments)
         except Exception as error:
             reply = {"failure": failures.describe(error, contender.file)}
+        if os.getpid() != pid:  # the solver forked, and this copy returned too
+            os._exit(0)
         channel.sendall(json.dumps(reply).encode() + b"\n")
