@@ -6,6 +6,7 @@ The published fit has slope 831.767374 and intercept 142.327327.
 import numpy as np
 from sklearn.datasets import load_diabetes
 
+PREDICTORS = "bmi"
 BMI = 2
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from statsmodels.datasets import longley
 
 HARD = True
+PREDICTORS = "deflator, gnp, unemployed, armed_forces, population, year"
 
 
 def make(rows: int, features: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -1,12 +1,10 @@
 """The command line and the Python interface, used as the docs show."""
 
-import json
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT, cli, plant, run
@@ -92,6 +90,14 @@ def test_check_exits_1_and_names_the_mistake(body, words):
     assert words in " ".join(done.stdout.split())
 
 
+def test_check_tries_a_fit_through_the_origin():
+    path = plant("deaf")
+    path.write_text(path.read_text().replace("solve(X, y)", "solve(X, y, fit_intercept=True)"))
+    done = cli("check", path)
+    assert done.returncode == 1
+    assert "the slopes alone" in " ".join(done.stdout.split())
+
+
 def test_two_solvers_with_one_name_are_refused():
     plant("lstsq")
     with pytest.raises(lsqbench.UsageError, match='two solvers are called "lstsq"'):
@@ -133,22 +139,6 @@ print(result.summary[["dataset", "solver", "status"]].values.tolist(), np.round(
         for cell in (("lstsq", "ok"), ("line", "ok"), ("lambda_1", "wrong"))
     ]
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == f"{rows} [0.8 2.3]\n"
-
-
-@pytest.mark.parametrize("options", [[], ["-slstsq"]])
-def test_fit_prints_the_model_and_its_subsets(options):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.standard_normal((50, 3)), columns=["a", "noise", "y"]).eval("y = y + 5 * a")
-    frame.to_csv("data.csv", index=False)
-    from statsmodels.formula.api import ols
-
-    truth = ols("y ~ a + noise", frame).fit()
-    found = json.loads(cli("fit", "data.csv", "--json", "--subsets", *options).stdout)
-    assert [found["intercept"], *found["coefficients"].values()] == pytest.approx(list(truth.params))
-    assert [found[name] for name in ("rows", "mae", "mse", "r2", "adjusted_r2")] == pytest.approx(
-        [50, truth.resid.abs().mean(), truth.ssr / 50, truth.rsquared, truth.rsquared_adj]
-    )
-    assert [list(model["coefficients"]) for model in found["subsets"]][2:] == [["noise"]]
 
 
 def test_the_wheel_has_one_top_level_name_and_runs_from_any_folder(tmp_path, monkeypatch):

@@ -54,7 +54,7 @@ def test_failures_count_against_a_solver():
 
 
 def test_the_summary_tells_easy_data_from_hard_and_reports_noise():
-    easy = made_up_case([cell("fast", 1.0), cell("safe", 2.0)], noise=0.5)
+    easy = made_up_case([cell("fast", 1.0), cell("safe", 2.0)], noise=0.8)
     hard = made_up_case([cell("fast", 1.0, "wrong"), cell("safe", 2.0)], dataset="hard", hard=True)
     answer = findings.answer(made_up_run([easy, hard]))
     assert {"Fastest on easy data: fast.", "Fastest that was right everywhere: safe."} < set(answer)

@@ -129,9 +129,12 @@ def run(
         display = stack.enter_context(Display(progress, prepared.manifest.notes))
         try:
             loop.complete(folder, prepared, display, client)
-        except (KeyboardInterrupt, OSError) as error:
-            error.add_note(f"Finished cases are saved. Go on with: lsqbench run --resume {shlex.quote(str(folder))}")
-            if isinstance(error, KeyboardInterrupt):
+        except (KeyboardInterrupt, OSError, UsageError) as error:
+            if not isinstance(error, UsageError):
+                error.add_note(
+                    f"Finished cases are saved. Go on with: lsqbench run --resume {shlex.quote(str(folder))}"
+                )
+            if not isinstance(error, OSError):
                 files.write(store.read(folder), folder, with_plots=False)
             raise
     result = load(folder)
@@ -140,7 +143,7 @@ def run(
 
 
 def _sizes(name: str, sizes: Sizes) -> tuple[int, ...]:
-    values = list(sizes) if isinstance(sizes, Iterable) else [sizes]
+    values = list(sizes) if isinstance(sizes, Iterable) and not isinstance(sizes, str) else [sizes]
     for value in values:
         if isinstance(value, str) or not math.isfinite(value) or value != int(value):
             raise UsageError(f"--{name} takes whole numbers, not {value!r}.")

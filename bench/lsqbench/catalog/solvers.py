@@ -26,7 +26,7 @@ class Solver:
 def resolve(specs: Sequence[SolverSpec] | Mapping[str, SolverSpec]) -> list[Solver]:
     known = registered("solver")
     if isinstance(specs, Mapping):
-        return [replace(_resolve_one(spec, known), name=name) for name, spec in specs.items()]
+        return [replace(_resolve_one(spec, known), name=str(name)) for name, spec in specs.items()]
     solvers: dict[str, Solver] = {}
     for solver in (_resolve_one(spec, known) for spec in specs):
         if solver.name == "<lambda>":

@@ -88,6 +88,8 @@ def _notes(old: Run, new: Run, pairs: list[Pair], controls: Controls) -> list[st
         name for name, digest in new.manifest.datasets.items() if old.manifest.datasets.get(name, digest) != digest
     ]:
         notes.append(f"The data changed between the runs: {', '.join(changed)}.")
+    if old.manifest.settings.seed != new.manifest.settings.seed:
+        notes.append("The runs have different seeds, so their generated data differs.")
     if not all(pair.same_machine for pair in pairs):
         notes.append("The runs differ in CPU or thread count, so only ratios to the controls are judged.")
     if not controls.ratios:

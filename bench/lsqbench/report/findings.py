@@ -89,13 +89,14 @@ def scaling(series: Series) -> list[str]:
     if not leaders:
         return []
     # The leader stays while it shares first place, so that a tie is not reported as a change.
-    leader, changes = leaders[0][1][0], []
+    always = [name for name in leaders[0][1] if all(name in first for _, first in leaders)]
+    leader, changes = (always or leaders[0][1])[0], []
     for (below, _), (size, first) in itertools.pairwise(leaders):
         if leader not in first:
             changes.append(f"from {leader} to {first[0]} between {below:,} and {size:,} {series.axis}")
             leader = first[0]
     return [
-        f"The winner changes {text.listed(changes)}." if changes else f"{leader} is first at every size.",
+        f"The winner changes {text.listed(changes)}." if changes else f"First at every size: {text.listed(always)}.",
         *[f"Time grows as {series.axis}^k, with k: {exponents}."] * bool(exponents),
     ]
 

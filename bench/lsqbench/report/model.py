@@ -1,34 +1,44 @@
-"""Tables for a fitted model, as `lsqbench fit --json` describes it."""
+"""A fitted model in words and tables, from what `lsqbench fit --json` prints."""
 
 from typing import Any
 
-from . import text
+from . import terminal, text
 from .tables import Table
 
-SUBSETS_SHOWN = 15
+MEASURES = {"mae": "MAE", "mse": "MSE", "rmse": "RMSE", "r2": "R²", "adjusted_r2": "adjusted R²", "mean_y": "mean of y"}
 
 
-def tables(fit: dict[str, Any]) -> list[Table]:
-    models = {name: model for name, model in fit.get("solvers", {fit["solver"]: fit}).items() if "mse" in model}
-    rows = [["intercept", *(_number(model["intercept"]) for model in models.values())]]
-    rows += [[name, *(_number(m["coefficients"][name]) for m in models.values())] for name in fit["coefficients"]]
-    for title, field in (("MAE", "mae"), ("MSE", "mse"), ("R²", "r2")):
-        rows.append([title, *(_number(model[field]) for model in models.values())])
-    notes = [f"{name}: {m['status']}. {m['message']}" for name, m in fit.get("solvers", {}).items() if m["message"]]
-    if "solvers" in fit:
-        rows.append(["correct digits", *(text.digits(model["digits"]) for model in models.values())])
-    shown = [Table(f"{fit['dataset']}, {text.count(fit['rows'], 'row')}", ["", *models], rows, notes)]
-    if subsets := fit.get("subsets"):
-        rows = [
-            [
-                ", ".join(model["coefficients"]),
-                *(_number(model[field], 5) for field in ("adjusted_r2", "r2", "mae", "mse")),
-            ]
-            for model in subsets[:SUBSETS_SHOWN]
-        ]
-        header = ["predictors", "adjusted R²", "R²", "MAE", "MSE"]
-        shown.append(Table(f"The best {len(rows)} of {text.count(len(subsets), 'subset')}", header, rows))
-    return shown
+def render(fit: dict[str, Any]) -> str:
+    terms = [f"{'-' if slope < 0 else '+'} {abs(slope):.9g} × {name}" for name, slope in fit["coefficients"].items()]
+    equation = f"{fit['target']} = {fit['intercept']:.9g} " + " ".join(terms)
+    width = max(map(len, MEASURES.values()))
+    blocks = [
+        terminal.paragraphs([f"{fit['dataset']}, {text.count(fit['rows'], 'row')}", *fit["notes"]]),
+        terminal.paragraphs([equation]),
+        "\n".join(f"{title:{width}}  {_number(fit[name], 6) or 'undefined'}" for name, title in MEASURES.items()),
+        *[terminal.table(table(fit)) for name, table in (("solvers", _solvers), ("subsets", _subsets)) if name in fit],
+    ]
+    return "\n\n".join(blocks)
+
+
+def _solvers(fit: dict[str, Any]) -> Table:
+    answers = {"exact": fit} | {name: answer for name, answer in fit["solvers"].items() if "intercept" in answer}
+    rows = [
+        [name, text.digits(a.get("digits")), *map(_number, (a["intercept"], *a["coefficients"].values()))]
+        for name, a in answers.items()
+    ]
+    notes = [f"{name}: {a['status']}. {a['message']}" for name, a in fit["solvers"].items() if a["status"] != "ok"]
+    return Table("Coefficients", ["solver", "digits", "intercept", *fit["coefficients"]], rows, notes)
+
+
+def _subsets(fit: dict[str, Any]) -> Table:
+    rows = [
+        [", ".join(s["predictors"]), str(len(s["predictors"])), _number(s["r2"], 6), _number(s["adjusted_r2"], 6)]
+        for s in fit["subsets"]
+    ]
+    winner = ", ".join(fit["best_subset"]["predictors"])
+    best = f"Best by adjusted R², since plain R² rewards every added predictor: {winner}."
+    return Table("The highest R² of each size", ["predictors", "size", "R²", "adjusted R²"], rows, [best])
 
 
 def _number(value: float | None, digits: int = 9) -> str:

@@ -6,10 +6,11 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
+from ..catalog.datasets import Dataset
 from ..catalog.solvers import SolverSpec
 from ..store.records import Case, Cell, Settings
 from .case import CaseRunner
-from .plan import plan
+from .plan import Job, plan
 from .setup import prepare
 
 EASY = Settings(rows=(200,), features=(1, 4))
@@ -30,7 +31,13 @@ class Finding:
 
     @property
     def is_fault(self) -> bool:
-        return self.cell.status in BROKEN or (self.cell.status != "ok" and not self.case.hard)
+        return self.cell.status in BROKEN or (self.cell.status not in ("ok", "skipped") and not self.case.hard)
+
+
+def _through_the_origin(job: Job) -> Job:
+    problem, _ = job.dataset.make(job.key.rows, job.features, job.seed)
+    dataset = Dataset("synthetic, no intercept", "", data=dataclasses.replace(problem, fit_intercept=False))
+    return dataclasses.replace(job, key=job.key._replace(dataset=dataset.name), dataset=dataset)
 
 
 def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
@@ -39,6 +46,7 @@ def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
     jobs = (
         ready.jobs + plan(Settings(timeout=timeout), HARD) + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
     )
+    jobs.insert(len(ready.jobs), _through_the_origin(ready.jobs[-1]))
     with closing(CaseRunner(ready.solvers)) as runner:
         for job in jobs:
             case = runner.run(dataclasses.replace(job, rounds=1), {})

@@ -48,7 +48,7 @@ def connected(scheduler: Any) -> Iterator[Any]:
         yield client
 
 
-def distributed(
+def on_cluster(
     client: Any,
     solvers: Sequence[Solver],
     jobs: Sequence[Job],

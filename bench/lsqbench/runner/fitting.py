@@ -1,93 +1,84 @@
-"""Fits one dataset and describes the fit, rather than timing it."""
+"""Describes the exact fit of one dataset, with each solver's answer beside it."""
 
-import itertools
 import math
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from ..accuracy.reference import Reference
 from ..catalog import datasets, solvers
-from ..errors import UsageError
 from ..problem import Problem
-from ..store.records import Cell
+from . import forecast, subsets
 from .case import CaseRunner
-from .plan import own_size
+from .plan import Job, own_size
 
-# Every further predictor doubles the number of subsets.
-MAX_SUBSET_PREDICTORS = 16
-MAX_SUBSET_ROWS = 2 * 10**9  # summed over the subsets: a minute or two
-
-
-@dataclass(frozen=True)
-class Model:
-    rows: int
-    intercept: float
-    coefficients: dict[str, float]
-    mae: float
-    mse: float
-    r2: float | None  # None for a constant target
-    adjusted_r2: float | None
-
-
-def described(problem: Problem, answer: np.ndarray) -> Model:
-    y, first = problem.y.astype(float), int(problem.fit_intercept)
-    intercept, slopes = float(answer[0]) if first else 0.0, answer[first:]
-    residual = y - intercept - problem.X @ slopes
-    mse, spread = float(residual @ residual) / len(y), float(y.var() if first else y @ y / len(y))
-    r2 = 1 - mse / spread if spread else None
-    freedom = len(y) - problem.parameters
-    adjusted = 1 - (1 - r2) * (len(y) - first) / freedom if r2 is not None and freedom > 0 else None
-    coefficients = dict(zip(problem.names[first:], slopes.tolist(), strict=True))
-    return Model(len(y), intercept, coefficients, float(abs(residual).mean()), mse, r2, adjusted)
+# On large data, a trial on this many rows shows which solvers would keep the user waiting longer than this.
+TRIAL_ROWS, TRIAL_CAP = 2_000, 2.0
 
 
 def fitted(
-    spec: str, solver_specs: list[str], target: str | None, predictors: list[str], with_subsets: bool
-) -> dict[str, Any]:
-    """The model by lsqbench.fit or, if solvers are named, by the first of them that is right."""
+    spec: str, solver_specs: list[str] | None, target: str | None, predictors: list[str], with_subsets: bool
+) -> tuple[dict[str, Any], Problem, np.ndarray]:
+    """The description, the data and the predictions. With `solver_specs` None, every installed solver is asked."""
     (dataset,) = datasets.resolve([spec], target, predictors)
     job = own_size(dataset)
+    chosen = solvers.resolve(solvers.installed()[0] if solver_specs is None else solver_specs)
     problem, _ = dataset.make(job.key.rows, job.features, job.seed)
-    result: dict[str, Any] = {"dataset": dataset.name, "notes": list(problem.notes)}
-    if solver_specs:
-        with closing(CaseRunner(solvers.resolve(solver_specs))) as runner:
-            case = runner.run(job, {})
-        rank, models = case.rank, {cell.solver: _outcome(problem, cell) for cell in case.cells}
-        best = min(case.cells, key=lambda cell: (cell.status != "ok", "mse" not in models[cell.solver]))
-        if "mse" not in models[best.solver]:
-            raise UsageError(f"{best.solver} gave no fit ({best.status}). {best.message}")
-        result |= {"solver": best.solver, **models[best.solver], "solvers": models}
-    else:
-        from ..adaptive import fit
-
-        own = fit(problem.X, problem.y, problem.fit_intercept)
-        rank = own.rank
-        result |= {"solver": "adaptive", **vars(described(problem, own.parameters))}
-    if rank < problem.parameters:
-        result["notes"].append(f"The rank is {rank} of {problem.parameters}, so other coefficients fit as well.")
-    return result | {"rank": rank} | ({"subsets": [vars(model) for model in subsets(problem)]} if with_subsets else {})
-
-
-def _outcome(problem: Problem, cell: Cell) -> dict[str, Any]:
-    verdict = {"status": cell.status, "digits": cell.digits, "message": cell.message}
-    has_fit = cell.coefficients and None not in cell.coefficients
-    return verdict | vars(described(problem, np.array(cell.coefficients))) if has_fit else verdict
+    if with_subsets:
+        subsets.check_size(problem)
+    with threadpool_limits(1):  # the reference brings its own threads
+        reference = Reference(problem)
+    exact = _named(problem, reference.coefficients.tolist())
+    predicted = exact["intercept"] + problem.X @ reference.coefficients[problem.fit_intercept :]
+    notes = list(problem.notes)
+    if not reference.full_rank:
+        notes.append(f"The rank is {reference.rank} of {problem.parameters}, so other coefficients fit as well.")
+    result = {"dataset": dataset.name, "target": problem.target, "rows": len(problem.y), "rank": reference.rank}
+    result |= exact | _errors(problem, predicted, reference.rank) | {"notes": notes}
+    if chosen:
+        result["solvers"] = _answers(problem, job, chosen, may_skip=solver_specs is None)
+    if with_subsets:
+        found = subsets.best_of_each_size(problem, reference)
+        best = max(found, key=lambda subset: -math.inf if subset.adjusted_r2 is None else subset.adjusted_r2)
+        result |= {"subsets": [vars(subset) for subset in found], "best_subset": vars(best)}
+    return result, problem, predicted
 
 
-def subsets(problem: Problem) -> list[Model]:
-    """A model for every set of predictors, the best adjusted R² first."""
-    from ..adaptive import fit
+def _named(problem: Problem, answer: list[Any]) -> dict[str, Any]:
+    first = problem.fit_intercept
+    slopes = dict(zip(problem.names[first:], answer[first:], strict=True))
+    return {"intercept": answer[0] if first else 0.0, "coefficients": slopes}
 
-    rows, features = problem.X.shape
-    if features > MAX_SUBSET_PREDICTORS or rows * 2**features > MAX_SUBSET_ROWS:
-        most = min(MAX_SUBSET_PREDICTORS, int(math.log2(MAX_SUBSET_ROWS / rows)))
-        raise UsageError(f"--subsets takes at most {most} predictors here, not {features}. Choose with --predictors.")
-    names, X = problem.names[problem.fit_intercept :], np.asfortranarray(problem.X)
-    models = []
-    for size in range(1, features + 1):
-        for chosen in itertools.combinations(range(features), size):
-            part = Problem(X[:, chosen], problem.y, problem.fit_intercept, tuple(names[j] for j in chosen))
-            models.append(described(part, fit(part.X, part.y, part.fit_intercept).parameters))
-    return sorted(models, key=lambda model: math.inf if model.adjusted_r2 is None else -model.adjusted_r2)
+
+def _errors(problem: Problem, predicted: np.ndarray, rank: int) -> dict[str, float | None]:
+    y = problem.y.astype(float, copy=False)
+    residual = y - predicted
+    mse = float(residual @ residual) / len(y)
+    spread = float((y - y[0]).var() if problem.fit_intercept else y @ y / len(y))
+    r2 = 1 - mse / spread if spread else None
+    return {
+        "mae": float(abs(residual).mean()),
+        "mse": mse,
+        "rmse": math.sqrt(mse),
+        "r2": r2,
+        "adjusted_r2": None if r2 is None else subsets.adjusted(r2, len(y), rank, problem.fit_intercept),
+        "mean_y": float(y.mean()),
+    }
+
+
+def _answers(problem: Problem, job: Job, chosen: list[solvers.Solver], may_skip: bool) -> dict[str, Any]:
+    with closing(CaseRunner(chosen)) as runner:
+        skips = {}
+        if may_skip and job.key.rows > 10 * TRIAL_ROWS:
+            trial = runner.run(replace(job, key=job.key._replace(rows=TRIAL_ROWS), rounds=1), {})
+            slow = forecast.skips(replace(job, cap=TRIAL_CAP), [solver.name for solver in chosen], [trial])
+            skips = dict.fromkeys(slow, "It would be slow on this many rows. Name it with -s to run it.")
+        cells = runner.run(job, skips).cells
+    return {
+        cell.solver: {"status": cell.status, "digits": cell.digits, "message": cell.message}
+        | (_named(problem, list(cell.coefficients)) if cell.coefficients else {})
+        for cell in cells
+    }

@@ -30,9 +30,9 @@ def complete(folder: Path, setup: Setup, progress: Progress, client: Any = None)
         jobs = [job for job in setup.jobs if job.key not in keys]
         progress.start({job.key: forecast.effort(job.key) for job in jobs})
         if client:
-            from .cluster import distributed
+            from .cluster import on_cluster
 
-            cases = distributed(client, setup.solvers, jobs, done, progress.tick)
+            cases = on_cluster(client, setup.solvers, jobs, done, progress.tick)
         else:
             cases = local(setup.solvers, jobs, done, progress)
         with closing(cases):

@@ -34,7 +34,7 @@ class Job:
     cap: float
     timeout: float
     digits: float | None
-    rounds: int  # at most
+    rounds: int  # at most; with none, the first call is all
 
 
 def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -> list[Job]:
@@ -57,7 +57,7 @@ def own_size(dataset: Dataset) -> Job:
     """The dataset as it comes, outside any suite."""
     ((_, rows, asked, features, dtype),) = _shapes(dataset, Sweep(dataset.spec), Settings(), local=True)
     key = Key(dataset.name, dataset.knob_text, rows, features, dtype, machine.cores())
-    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None, rounds=1)
+    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None, rounds=0)
 
 
 def _check(settings: Settings, local: bool) -> None:
@@ -65,7 +65,7 @@ def _check(settings: Settings, local: bool) -> None:
         raise unknown("suite", settings.suite, SUITES)
     for name in ("rows", "features", "threads"):
         if (least := min(getattr(settings, name), default=1)) < 1:
-            raise UsageError(f"--{name} must be at least 1, not {least}.")
+            raise UsageError(f"--{name} must be at least 1, not {least}. Commas separate sizes, so write 1000 or 1e3.")
     check_features(max(settings.features, default=1))
     if local and max(settings.threads, default=1) > machine.logical_cores():
         raise UsageError(f"--threads must be at most {machine.logical_cores()}, the cores available here.")

@@ -27,13 +27,13 @@ class Plot:
 
 
 def of_run(run: Run) -> list[Plot]:
-    return _with_file_names([*_speed_plots(run), *_accuracy_plots(run)]) if run.cases else []
+    return with_file_names([*_speed_plots(run), *_accuracy_plots(run)]) if run.cases else []
 
 
 def of_two_runs(old: Run, new: Run) -> list[Plot]:
     looks = style.styles(new.manifest.solvers | old.manifest.solvers)
     sweeps = findings.featured(new) or by_size(new)
-    return _with_file_names(_plot("compare", series, partial(drift.together, series, old, looks)) for series in sweeps)
+    return with_file_names(_plot("compare", series, partial(drift.together, series, old, looks)) for series in sweeps)
 
 
 def save(plots: Iterable[Plot], folder: Path, suffix: str = "png") -> list[Path]:
@@ -91,7 +91,7 @@ def _plot(kind: str, series: Series, draw: Callable[[], Figure]) -> Plot:
     return Plot(f"{kind} {series.title.replace(' (resampled)', '')}", series.cases[0].dataset, draw)
 
 
-def _with_file_names(plots: Iterable[Plot]) -> list[Plot]:
+def with_file_names(plots: Iterable[Plot]) -> list[Plot]:
     named: dict[str, Plot] = {}
     for plot in plots:
         name = re.sub(r"[^a-z0-9_]+", "-", plot.name.lower().replace(",", "").replace("×", "x"))[

@@ -85,7 +85,7 @@ def _curves(measure: Measure, series: Series, looks: Styles) -> Figure:
     style.log_axis(axes, "x", style.tick_count)
     margin = (series.sizes[-1] / series.sizes[0]) ** 0.05
     axes.set(xlim=(series.sizes[0] / margin, series.sizes[-1] * margin), xlabel=series.axis, ylabel=measure.label)
-    if series.axis == "threads":
+    if series.axis == "threads" or series.sizes[-1] < 10 * series.sizes[0]:
         axes.set_xticks(series.sizes)
     _mark_untimed(axes, untimed, looks)
     order = sorted(points, key=lambda solver: -points[solver][-1][1].middle if points[solver] else math.inf)
