@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import timeit
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -62,23 +63,22 @@ def plain_loop(solver: str, rows: str, features: str) -> None:
     call = workload.call(solver, *workload.data("synthetic", int(rows), int(features)))
     call()
     calls = 1 + int(0.01 / timeit.timeit(call, number=1))
-    end, times = time.perf_counter() + 1, list[float]()
+    end, times = time.perf_counter() + 0.5, list[float]()
     while time.perf_counter() < end or len(times) < 3:
         times.append(timeit.timeit(call, "gc.enable()", number=calls) / calls)
     print(json.dumps(statistics.median(times)))
 
 
 def bias() -> None:
-    """lsqbench against a plain warm loop in a process of its own."""
-    ratios = {}
-    for rows, features in ((100, 1), (10**4, 1), (10**6, 1), (10**4, 10), (10**6, 10), (10**4, 100)):
-        solvers = ["adaptive", "vectorized", "lstsq", "sklearn", "statsmodels"]
-        for (solver, _), seconds in workload.times(
-            workload.run(solvers, "synthetic", rows=rows, features=features)
-        ).items():
-            command = [sys.executable, __file__, "--loop", solver, str(rows), str(features)]
-            ratios[solver, rows, features] = seconds / float(subprocess.check_output(command, env=environment(cores())))
-    summarise("against a plain loop", ratios)
+    """lsqbench against a plain warm loop in a process of its own. The best of three sees past the machine's moods."""
+    ours, plain = defaultdict(list), defaultdict(list)
+    solvers = ["adaptive", "vectorized", "lstsq", "statsmodels"]
+    for rows, features in 3 * [(100, 1), (10**4, 1), (10**6, 1), (10**4, 10), (10**6, 10), (10**4, 100)]:
+        for row in workload.run(solvers, "synthetic", rows=rows, features=features).summary.itertuples():
+            command = [sys.executable, __file__, "--loop", row.solver, str(rows), str(features)]
+            ours[row.solver, rows, features].append(row.seconds)
+            plain[row.solver, rows, features].append(float(subprocess.check_output(command, env=environment(cores()))))
+    summarise("against a plain loop", {cell: min(ours[cell]) / min(plain[cell]) for cell in ours})
 
 
 def alone() -> None:

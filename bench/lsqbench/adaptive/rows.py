@@ -27,22 +27,23 @@ class Rows:
         is_frame = hasattr(X, "iloc") and X.ndim == 2
         if hasattr(X, "iloc") and hasattr(y, "iloc") and _is_reordered(X.index, y.index):
             raise ValueError("X and y have the same row labels in different orders; align them first")
-        stored = set(X.dtypes) if is_frame else set()
         if is_frame and not _is_one_array(X):
             self.columns = [_numbers("X", column) for _, column in X.items()]
             self.shape: tuple[int, ...] = X.shape
+            is_float32 = all(column.dtype == FLOAT32 for column in self.columns)
         else:
-            X = _numbers("X", X)
-            self.X = X[:, None] if X.ndim == 1 else X
-            self.shape, stored = self.X.shape, stored or {X.dtype}
+            array = _numbers("X", X)
+            self.X = array[:, None] if array.ndim == 1 else array
+            self.shape = self.X.shape
+            is_float32 = array.dtype == FLOAT32 and (not is_frame or set(X.dtypes) == {FLOAT32})
         y = _numbers("y", y)
         self.y = y[:, 0] if y.shape[1:] == (1,) else y
         if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
             raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
         if 0 in self.shape:
             raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
-        self.roundoff = 2.0**-24 if stored == {FLOAT32} else 2.0**-53
-        is_float64 = not self.columns and X.dtype == self.y.dtype == np.float64
+        self.roundoff = 2.0**-24 if is_float32 else 2.0**-53
+        is_float64 = not self.columns and self.X.dtype == self.y.dtype == np.float64
         self._chunk = self.shape[0] if is_float64 else max(ELEMENTS_PER_CHUNK // self.shape[1], FEWEST_ROWS)
 
     def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -74,8 +75,8 @@ class Rows:
 
 
 def _numbers(name: str, values: Any) -> np.ndarray:
-    array = np.asarray(values)
-    if array.dtype.kind not in "fiubO" or (hasattr(values, "recordmask") and values.mask.any()):
+    array: np.ndarray = values.to_numpy() if hasattr(values, "iloc") else np.asarray(values)  # asarray is slow there
+    if array.dtype.kind not in "fiubO" or (hasattr(type(values), "recordmask") and values.mask.any()):
         raise ValueError(f"{name} must hold real numbers, none of them masked, not {array.dtype}")
     try:
         return array.astype(float) if array.dtype.kind == "O" else array
