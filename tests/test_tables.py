@@ -112,7 +112,7 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
         ("junk", {"name": "data.xlsx"}, "damaged"),
         ("junk", {"name": "data.parquet"}, "damaged"),
         ("junk", {"name": "data.npz"}, "damaged"),
-        (gzip.compress(CLEAN.encode())[:30], {"name": "data.csv.gz"}, "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:30], {"name": "data.csv.gz"}, "damaged"),
         (CLEAN, {"target": "prize"}, 'unknown column "prize". Did you mean "price"'),
         (CLEAN, {"predictors": ["price"]}, "both the target and a predictor"),
         (f"Title\n{CLEAN}\n5,call us,1\n", {}, '"größe" is numeric but for "call us" in row 7'),
