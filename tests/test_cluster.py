@@ -113,10 +113,17 @@ def test_one_host_never_times_two_cases_at_once(cluster, tmp_path):
     assert 1 + sum(a != b for a, b in zip(sizes, sizes[1:], strict=False)) == len(set(sizes)) == 6  # noqa: RUF007
 
 
-def test_a_worker_with_another_lsqbench_is_refused(cluster):
+@pytest.mark.parametrize(
+    ("preload", "cause"),
+    [
+        ("import lsqbench; lsqbench.__version__ = '0.0.1'", r"has lsqbench 0\.0\.1"),
+        ("import sys; sys.modules['lsqbench'] = None", "cannot import lsqbench"),
+    ],
+)
+def test_a_worker_without_this_lsqbench_is_refused(cluster, preload, cause):
     client, worker = cluster
-    worker("--preload", "import lsqbench; lsqbench.__version__ = '0.0.1'")
-    with pytest.raises(lsqbench.UsageError, match=r"has lsqbench 0\.0\.1"):
+    worker("--preload", preload)
+    with pytest.raises(lsqbench.UsageError, match=cause):
         run(["lstsq"], scheduler=client)
 
 

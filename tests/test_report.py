@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from support import MACHINE, cli, made_up_case, made_up_run
 from support import made_up_cell as cell
 
+import lsqbench
 from lsqbench.report import export, files, findings, plots, ranking, series, summary, terminal
 
 ODD = "=<script>window.hit=1</script>|$x^^$"
@@ -78,6 +79,12 @@ def test_legends_and_labels_stay_in_the_figure_and_off_the_data(run):
         drawn = figure.get_tightbbox().transformed(figure.dpi_scale_trans)
         assert figure.bbox.padded(1).contains(*drawn.min) and figure.bbox.padded(1).contains(*drawn.max), plot.name
         assert not axes.get_legend() or not axes.get_legend().get_window_extent().overlaps(axes.bbox)
+
+
+def test_a_notebook_can_show_the_result_and_its_figures(run):
+    result = lsqbench.load("run")
+    assert "<script>" not in result._repr_html_()
+    assert result.figures()["digits"]._repr_png_().startswith(b"\x89PNG")
 
 
 def test_names_stay_text_in_the_terminal_csv_and_markdown(run):

@@ -1,5 +1,6 @@
 """The look that all plots share."""
 
+import io
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -34,6 +35,14 @@ LONGEST_NAME = 60
 Styles = dict[str, dict[str, Any]]
 
 
+class Picture(Figure):
+    """A figure that a notebook shows even where pyplot has never been used."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png")
+        return file.getvalue()
+
+
 def styles(solvers: Iterable[str]) -> Styles:
     names = list(solvers)
     looks = zip(dict.fromkeys([*USUAL, *names]), *map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=False)
@@ -65,7 +74,7 @@ def canvas(
 ) -> tuple[Figure, Axes]:  # fmt: skip
     """A figure around one plot; all sizes are in inches."""
     total = max(left + width + right, 1.25 * room_for([title]) + 0.3), bottom + height + top + 0.5
-    figure = Figure(total, dpi=100)
+    figure = Picture(total, dpi=100)
     figure.text(0.15 / total[0], 1 - 0.3 / total[1], plain(title), size=11, weight="bold")
     axes = figure.add_axes((left / total[0], bottom / total[1], width / total[0], height / total[1]))
     axes.spines[["top", "right"]].set_visible(False)
