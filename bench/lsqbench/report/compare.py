@@ -68,7 +68,7 @@ def _row(pair: Pair, verdict: str) -> list[str]:
     old, new = pair.old.digits, pair.new.digits
     return [
         pair.new.solver,
-        text.seconds(statistics.median(pair.new.samples)) if pair.new.samples else "",
+        text.seconds(statistics.median(pair.new.samples)) if pair.new.samples else pair.new.status,
         text.times(pair.ratio) if pair.ratio else "",
         text.digits(new) if old is None or new is None else f"{new:.1f} ({new - old:+.1f})",
         verdict,
