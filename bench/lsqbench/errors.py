@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the wording of messages."""
 
 import difflib
 from collections.abc import Iterable
@@ -9,6 +9,11 @@ MOST_NAMES_LISTED = 25
 
 class UsageError(ValueError):
     """Bad usage or input. The message names the thing, the cause and the next step."""
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:

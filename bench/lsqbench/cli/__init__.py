@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ..errors import UsageError
+from ..errors import UsageError, printable
 from . import check, compare, export, fit, listing, new, report, run
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ def main() -> None:
         sys.exit(app(prog_name="lsqbench", standalone_mode=False))
     except (UsageError, OSError, MemoryError) as error:
         message = " ".join([str(error) or "out of memory.", *getattr(error, "__notes__", ())])
-        print("lsqbench:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
+        print("lsqbench:", printable(message), file=sys.stderr)
     except typer.TyperException as error:
         print(
             error.format_message() if len(sys.argv) == 1 else f"lsqbench: {error.format_message()}",

@@ -8,6 +8,7 @@ from ..store.records import Run
 from . import drift, text
 from .drift import Controls, Pair
 from .series import label
+from .summary import seconds
 from .tables import SHORT, Table
 
 # The controls have all moved when their median has, by this factor.
@@ -68,7 +69,7 @@ def _row(pair: Pair, verdict: str) -> list[str]:
     old, new = pair.old.digits, pair.new.digits
     return [
         pair.new.solver,
-        text.seconds(statistics.median(pair.new.samples)) if pair.new.samples else pair.new.status,
+        text.seconds(seconds(pair.new)) if pair.new.samples else pair.new.status,
         text.times(pair.ratio) if pair.ratio else "",
         text.digits(new) if old is None or new is None else f"{new:.1f} ({new - old:+.1f})",
         verdict,

@@ -14,8 +14,8 @@ from ..timing.stats import Interval
 NOISE_MULTIPLE = 2.0
 # Noise strikes single cells. A solver that moved in most of this many, or more, has really moved.
 CELLS_FOR_A_TREND = 3
-# A threaded call takes up to twice as long while a host keeps a virtual machine's cores far apart, which it does
-# for seconds at a time. With no change to explain it, a lone cell must move by more.
+# On a virtual machine, a threaded call can take twice as long for seconds at a time.
+# With no change to explain it, a lone cell must move by more.
 WORST_MOOD = 2.5
 
 

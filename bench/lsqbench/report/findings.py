@@ -11,7 +11,7 @@ from ..timing import stats
 from . import text
 from .ranking import ranking
 from .series import Series, by_size, label
-from .summary import correct, places, seconds, winners
+from .summary import correct, seconds, winners
 
 BASELINE = "lstsq"
 # Hard cases get lines of their own only while there are this few.
@@ -107,8 +107,7 @@ def remarks(run: Run) -> list[tuple[Case, Cell]]:
 
 
 def fastest_first(case: Case) -> list[Cell]:
-    order = list(places(case))
-    others = [cell for cell in case.cells if cell.solver not in order]
+    others = [cell for cell in case.cells if cell.status != "ok"]
     return correct(case) + sorted(others, key=lambda cell: seconds(cell) if cell.samples else math.inf)
 
 

@@ -33,8 +33,7 @@ def places(case: Case) -> dict[str, int]:
 
 
 def winners(case: Case) -> list[str]:
-    cells = correct(case)
-    return [c.solver for c in cells if not any(stats.is_faster(r.samples, c.samples) for r in cells if r is not c)]
+    return [solver for solver, place in places(case).items() if place == 1]
 
 
 def rows(run: Run) -> list[dict[str, Any]]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..store.records import Case, Key
+from ..errors import printable as printable
+from ..store.records import Case, Cell, Key
 from ..timing.stats import Interval
 
 
@@ -46,9 +47,9 @@ def shape(case: Case | Key) -> str:
     return f"{case.rows:,} × {case.features:,}"
 
 
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
+def solver(cell: Cell) -> str:
+    """Its name, with its status unless that is ok."""
+    return cell.solver if cell.status == "ok" else f"{cell.solver} ({cell.status})"
 
 
 def _in_units(value: float | None, digits: int, units: Sequence[tuple[float, str]]) -> str:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from ..accuracy.reference import Reference
 from ..accuracy.verdict import Verdict, certified_digits, judge
 from ..catalog.solvers import Solver
-from ..errors import UsageError
+from ..errors import UsageError, printable
 from ..problem import Problem
 from ..store.records import Case, Cell
 from ..timing.measure import Measurement, Stopwatch
@@ -113,8 +113,7 @@ def _cell(
             "certified_digits": certified_digits(problem, verdict.answer),
             "coefficients": [value if math.isfinite(value) else None for value in verdict.answer.tolist()],
         }
-    # One line, with no control character that a terminal would obey.
-    fields["message"] = " ".join("".join(c if c.isprintable() else " " for c in fields["message"]).split())
+    fields["message"] = " ".join(printable(fields["message"]).split())
     return msgspec.convert(fields, Cell)
 
 

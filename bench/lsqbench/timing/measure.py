@@ -21,7 +21,7 @@ GRACE_PER_BYTE = 5e-9
 # The stale-answer probe costs three calls. Calls quick enough to be a cache's get it in every case, others once.
 ALWAYS_PROBE_BELOW, PROBE_BELOW = 0.02, 1.0
 # With fewer rows, new values need not change a right answer.
-PROBE_ROWS = 3
+FEWEST_ROWS_TO_PROBE = 3
 
 
 @dataclass
@@ -106,7 +106,7 @@ class Stopwatch:
         if "libraries" not in facts:
             facts |= self._ask(name, "software", 3)
         is_due = seconds < (ALWAYS_PROBE_BELOW if "stale" in facts else PROBE_BELOW) and not facts.get("stale")
-        if is_due and not cell.failure and self.pool.data.layout["arrays"][1]["shape"][0] >= PROBE_ROWS:
+        if is_due and not cell.failure and self.pool.data.layout["arrays"][1]["shape"][0] >= FEWEST_ROWS_TO_PROBE:
             facts |= self._ask(name, "is_stale", 3)
             cell.failure = None  # a solver may refuse the probe's data, which is not the case's
         cell.stale = facts.get("stale", False)

@@ -35,7 +35,7 @@ def agreement(run: Run, case: Case) -> Figure:
     pairs = {pair: digits for a, b, digits in case.agreement for pair in ((a, b), (b, a))}
     solvers = [cell.solver for cell in case.cells]
     values = [[pairs.get((a, b)) for b in solvers] for a in solvers]
-    names = [cell.solver + ("" if cell.status == "ok" else f" ({cell.status})") for cell in case.cells]
+    names = [text.solver(cell) for cell in case.cells]
     entries = [[text.digits(value) for value in row] for row in values]
     return _heat_map(f"Digits of agreement: {label(run, case)}", names, solvers, values, entries)
 

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from ...store.records import Case, Cell
 from ...timing import stats
 from ...timing.stats import Interval
+from .. import text
 from ..findings import BASELINE, fastest_first
 from ..series import Series
 from ..summary import seconds
@@ -110,7 +111,7 @@ def _mark_untimed(axes: Axes, untimed: dict[str, dict[int, list[str]]], looks: S
 def _bars(measure: Measure, series: Series, looks: Styles) -> Figure:
     case = series.cases[0]
     cells = fastest_first(case)
-    names = [cell.solver + ("" if cell.status == "ok" else f" ({cell.status})") for cell in cells]
+    names = [text.solver(cell) for cell in cells]
     title = f"{measure.title}: {series.title}"
     figure, axes = style.canvas(title, left=style.room_for(names) + 0.3, height=0.28 * len(cells) + 0.2)
     for row, cell in enumerate(cells):
