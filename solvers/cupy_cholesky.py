@@ -9,7 +9,7 @@ INPUT = "cupy"
 
 def solve(X: cp.ndarray, y: cp.ndarray, fit_intercept: bool = True) -> cp.ndarray:
     # A product with 1/n is a mean, and far quicker than CuPy's own reduction over long columns.
-    weights = cp.full(len(y), 1 / len(y) if fit_intercept else 0, cp.result_type(X.dtype, cp.float32))
+    weights = cp.full(len(y), 1 / len(y) if fit_intercept else 0, cp.result_type(X, y, 1.0))
     x_mean, y_mean = weights @ X, weights @ y
     X, y = X - x_mean, y - y_mean
     gram = X.T @ X

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 INPUT = "pandas"
+PROBLEMS = ("plain",)
 
 
 def solve(X: pd.DataFrame, y: pd.Series, fit_intercept: bool = True) -> np.ndarray:

@@ -6,6 +6,6 @@ from polars_ds.linear_models import LR
 EXTRA = "rivals"
 
 
-def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True) -> np.ndarray:
-    model = LR(has_bias=fit_intercept).fit(X, y)
-    return np.concatenate([[model.bias()], model.coeffs()]) if fit_intercept else np.asarray(model.coeffs())
+def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True, alpha: float = 0.0) -> np.ndarray:
+    model = LR(has_bias=fit_intercept, lambda_=alpha).fit(X, y)
+    return np.concatenate([[model.bias()], model.coeffs()]) if fit_intercept else model.coeffs()

@@ -4,6 +4,7 @@ import numpy as np
 
 
 def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True) -> np.ndarray:
+    X = X.astype(np.result_type(X, y, 1.0), copy=False)  # products of integers would overflow
     if not fit_intercept:
         return slopes_through_origin(X, y)
     x_mean, y_mean = X.mean(axis=0), y.mean()
@@ -13,5 +14,4 @@ def solve(X: np.ndarray, y: np.ndarray, fit_intercept: bool = True) -> np.ndarra
 
 def slopes_through_origin(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     sxx, sxy = X.T @ X, X.T @ y
-    slopes: np.ndarray = sxy / sxx[0] if len(sxy) == 1 else np.linalg.solve(sxx, sxy)
-    return slopes
+    return sxy / sxx[0] if len(sxy) == 1 else np.linalg.solve(sxx, sxy)

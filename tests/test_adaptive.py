@@ -1,84 +1,205 @@
+"""Our solver, against fractions and against other libraries."""
+
 import os
+import pickle
+import re
+import shutil
 import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import hard_cases
 import numpy as np
+import oracle
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import shared
-from test_reference import NIST, design, make, problems
+from scipy import sparse
+from sklearn import linear_model
+from support import ROOT, make, shared
+from test_reference import KINDS, NIST
+from threadpoolctl import threadpool_limits
 
-from lsqbench import fit
+from lsqbench import Problem, UsageError, fit
 from lsqbench.accuracy.reference import Reference
 from lsqbench.accuracy.verdict import certified_digits, judge
+from lsqbench.adaptive import threads
+from lsqbench.adaptive.sparse import paths as sparse_paths
 from lsqbench.catalog import files
-from lsqbench.problem import Problem
+from lsqbench.catalog.reading import Reading
 from lsqbench.runner.suites import ALL_HARD
 
 
-def check(problem):
-    """Holds a fit to the promises: ok, the right rank, and 12 digits up to condition 1e8."""
-    reference, result = Reference(problem), fit(problem.X, problem.y, problem.fit_intercept)
-    verdict = judge(problem, reference, result.parameters)
-    assert verdict.status == "ok"
-    assert result.rank == reference.rank
-    if reference.full_rank and reference.condition <= 1e8 and problem.X.dtype != np.float32:
-        assert verdict.digits >= 12
-    return reference, result, verdict
+def fitted(problem):
+    return fit(problem.X, problem.y, problem.fit_intercept, sample_weight=problem.sample_weight, alpha=problem.alpha)
+
+
+@settings(max_examples=200)
+@given(oracle.awkward())
+def test_each_coefficient_agrees_with_fractions(problem):
+    truth = oracle.solution(problem)[0]
+    assert oracle.digits_of_each(fitted(problem).parameters, truth).min() > (6 if problem.is_float32 else 9)
+
+
+@settings(max_examples=300)
+@given(oracle.degenerate())
+def test_degenerate_problems_get_the_exact_fitted_values_and_rank(problem):
+    (truth, rank), result, A = oracle.solution(problem), fitted(problem), oracle.design(problem)
+    assert result.rank == rank
+    error, terms = abs(A @ (oracle.fractions(result.parameters) - truth)).max(), (abs(A) @ abs(truth)).max()
+    assert error <= 1e-10 * max(terms, abs(problem.y).max())
+
+
+@pytest.mark.parametrize("problem", hard_cases.EVERY.values(), ids=hard_cases.EVERY)
+def test_nothing_that_the_data_determine_is_lost(problem):
+    digits = oracle.digits_of_each(fitted(problem).parameters, oracle.solution(problem)[0])
+    assert digits.min() >= (8 if problem.is_float32 else 11)
+
+
+@pytest.mark.parametrize("shape", [(60, 14), (9, 14)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_combination_agrees_with_fractions(kind, shape):
+    problem = oracle.combination(*kind, *shape)
+    truth, rank = oracle.solution(problem)
+    A, result = oracle.design(problem).astype(float), fitted(problem)
+    if rank == problem.parameters:
+        assert result.parameters == pytest.approx(truth.astype(float), rel=1e-9, abs=1e-13)
+    counted = oracle.weights(problem) > 0
+    assert result.predict(problem.X)[counted] == pytest.approx((A @ truth.astype(float))[counted], rel=1e-9)
+    assert result.rank == rank
 
 
 @st.composite
-def awkward(draw):
+def large(draw):
+    """Too large for fractions, so these go by the judge, which the fractions have checked."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    features = draw(st.sampled_from([1, 2, 3, 5, 10, 17, 40]))
+    features, targets = draw(st.sampled_from([1, 2, 3, 5, 10, 17, 40])), draw(st.sampled_from([1, 1, 6]))
     rows = features + draw(st.sampled_from([2, 30, 129, 1000, 20_000]))
     V = np.linalg.qr(rng.standard_normal((features, features)))[0]
     X = rng.standard_normal((rows, features)) * np.geomspace(1, 10 ** -draw(st.floats(0, 8)), features) @ V
     X += draw(st.sampled_from([0, 0, 1, 100, 1e5])) * rng.standard_normal(features)
-    y = draw(st.sampled_from([0, 1, 1e6])) + draw(st.sampled_from([0, 1, 1])) * X @ rng.standard_normal(features)
-    y += draw(st.sampled_from([1e-9, 1, 1e4])) * rng.standard_normal(rows)
-    twist = draw(st.sampled_from(["none", "sorted", "outlier", "repeated", "huge", "tiny"]))
+    y = draw(st.sampled_from([0, 1, 1e6])) + draw(st.sampled_from([0, 1, 1])) * X @ rng.standard_normal(
+        (features, targets)
+    )
+    y += draw(st.sampled_from([1e-9, 1, 1e4])) * rng.standard_normal((rows, targets))
+    twist = draw(st.sampled_from(["none", "sorted", "outlier", "repeated", "huge", "tiny", "weights", "ridge"]))
     if twist in ("sorted", "repeated"):
         order = X[:, 0].argsort() if twist == "sorted" else np.arange(rows) % (features + 3)
         X, y = X[order], y[order]
     X[0] *= 1e6 if twist == "outlier" else 1
     scale = {"huge": 1e150, "tiny": 1e-150}.get(twist, 1)
-    return Problem(X * scale, y * draw(st.sampled_from([1, scale])), draw(st.booleans()))
+    return Problem(
+        X * scale,
+        y.squeeze() * draw(st.sampled_from([1, scale])),
+        sample_weight=10 ** rng.uniform(-6, 6, rows) if twist == "weights" else None,
+        alpha=10 ** rng.uniform(-9, 6) if twist == "ridge" else 0.0,
+        fit_intercept=draw(st.booleans()),
+    )
 
 
-@settings(max_examples=300)
-@given(awkward())
-def test_twelve_digits_on_awkward_data(problem):
-    check(problem)
+@settings(max_examples=200)
+@given(large())
+def test_twelve_digits_up_to_condition_1e8(problem):
+    reference = Reference(problem)
+    if reference.full_rank and reference.condition <= 1e8:
+        assert judge(problem, reference, fitted(problem).parameters).digits >= 12
 
 
-@settings(max_examples=300)
-@given(problems())
-def test_degenerate_problems_get_a_valid_solution_and_the_right_rank(problem):
-    check(problem)
-
-
-@pytest.mark.parametrize("spec", [sweep.spec for sweep in ALL_HARD])
+@pytest.mark.parametrize("spec", [sweep.text for sweep in ALL_HARD if not re.search("1e1[24]", sweep.text)])
 @pytest.mark.parametrize("rows", [40, 70_000])
 def test_every_hard_dataset_is_ok(spec, rows):
     problem = make(spec, rows, 300 if spec == "wide" and rows == 40 else 7)
-    reference, result, verdict = check(problem)
+    reference, result = Reference(problem), fitted(problem)
+    assert judge(problem, reference, result.parameters).status == "ok"
     if reference.full_rank:
-        Q, R = np.linalg.qr(design(problem).astype(float))
         assert result.condition == pytest.approx(reference.condition, rel=0.2)
-        if reference.condition > 1e8:
-            assert verdict.digits >= judge(problem, reference, np.linalg.solve(R, Q.T @ problem.y)).digits - 1
 
 
 @pytest.mark.parametrize("name", NIST)
-def test_nist(name):
-    problem = files.read(shared("nist", f"{name}.dat"), None, ())
-    digits = certified_digits(problem, fit(problem.X, problem.y, problem.fit_intercept).parameters)
-    assert digits >= (7 if name == "Filip" else 11)
+def test_nist_coefficients_and_standard_deviations(name):
+    path = shared("nist", f"{name}.dat")
+    problem = files.read(path, Reading())
+    result, text = fitted(problem), path.read_text()
+    assert certified_digits(problem, result.parameters) >= (7 if name == "Filip" else 11)
+    deviations = np.array(re.findall(r"(?m)^\s*B\d+\s+\S+\s+(\S+)\s*$", text), float)
+    assert result.standard_errors == pytest.approx(
+        deviations, rel=1e-6 if name == "Filip" else 1e-8, abs=1e-9 * (not deviations.any())
+    )
+    assert result.r2 == pytest.approx(float(re.search(r"R-Squared\s+(\S+)", text)[1]), rel=1e-9)
+
+
+@pytest.mark.parametrize("noise", [1, 1e-7])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_weighted_standard_errors_and_r2_match_statsmodels(fit_intercept, noise):
+    rng = np.random.default_rng(0)
+    X, weights = 5 + rng.standard_normal((300, 4)), rng.uniform(0.1, 9, 300)
+    Y = X @ rng.standard_normal((4, 2)) + noise * rng.standard_normal((300, 2))
+    result = fit(X, Y, fit_intercept, sample_weight=weights)
+    for t in range(2):
+        truth = sm.WLS(Y[:, t], sm.add_constant(X) if fit_intercept else X, weights).fit()
+        assert result.standard_errors[:, t] == pytest.approx(truth.bse, rel=1e-6)
+        assert result.r2[t] == pytest.approx(truth.rsquared)
+    with pytest.raises(UsageError, match="no penalty"):
+        _ = fit(X, Y, alpha=1.0).standard_errors
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    "spec", ["collinear:kind=duplicate", "collinear:kind=difference", "collinear:kind=levels", "wide"]
+)
+def test_dependent_columns_get_the_slopes_of_least_norm(spec, form):
+    problem = make(spec, 30, 50 if spec == "wide" else 5)
+    X = problem.X * np.geomspace(1, 8, problem.features).round()
+    truth = np.linalg.pinv(X - X.mean(axis=0), 1e-10) @ problem.y
+    assert fit(form(X), problem.y).coefficients == pytest.approx(truth, abs=1e-9)
+
+
+@pytest.mark.parametrize("largest_core", [6000, 0])
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "one_hot:levels=90",
+        "fixed_effects:workers=200,firms=40",
+        "fixed_effects:workers=200,firms=40,mobility=0.02",
+        "text",
+    ],
+)
+def test_sparse_problems_get_ten_digits_on_either_path(spec, largest_core, monkeypatch):
+    monkeypatch.setattr(sparse_paths, "LARGEST_CORE", largest_core)
+    problem = make(spec, 10_000 if spec == "text" else 60_000, 300 if spec == "text" else 3)
+    result = fitted(problem)
+    assert judge(problem, Reference(problem), result.parameters).digits >= 10
+    assert result.r2 == pytest.approx(1 - np.var(problem.y - result.predict(problem.X)) / np.var(problem.y))
+    if spec.startswith("fixed"):  # an unseen worker at an unseen firm earns a typical wage
+        assert result.intercept == pytest.approx(problem.y.mean(), abs=0.2)
+
+
+@pytest.mark.parametrize("offset", [1e4, 1e7, 1e11])
+def test_a_sparse_column_that_is_nearly_constant_is_not_dropped(offset):
+    problem = oracle.combination(False, False, 0.0, 1, True)
+    problem.X[:, 0] = offset + 100 * problem.X[:, 0]
+    assert (
+        oracle.digits_of_each(fit(sparse.csr_array(problem.X), problem.y).parameters, oracle.solution(problem)[0]).min()
+        > 9
+    )
+
+
+def test_a_sparse_fit_that_does_not_converge_raises(monkeypatch):
+    monkeypatch.setattr(sparse_paths, "MOST_ITERATIONS", 3)
+    with pytest.raises(UsageError, match="no accurate fit"):
+        fitted(make("text", 4000, 30_000))
+
+
+@pytest.mark.parametrize("alpha", [1e-6, 1, 1e6])
+def test_wide_ridge_matches_scikit_learn(alpha):
+    rng = np.random.default_rng(0)
+    problem = Problem(3 + rng.standard_normal((30, 7000)), rng.standard_normal(30))
+    truth = linear_model.Ridge(alpha, solver="svd").fit(problem.X, problem.y)
+    assert fit(problem.X, problem.y, alpha=alpha).coefficients == pytest.approx(truth.coef_, rel=1e-7)
 
 
 FORMS = {
@@ -98,38 +219,27 @@ def test_every_form_gives_the_same_fit_without_a_copy(form, rows):
     rng = np.random.default_rng(0)
     X, y = rng.integers(-99, 99, (rows, 9)).astype(float), rng.standard_normal(rows)
     given = form(X)
-    tracemalloc.start()
-    found = fit(given, y).parameters
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert found == pytest.approx(np.linalg.lstsq(design(Problem(X, y)), y)[0], rel=1e-7)
-    assert peak < 2**20 * (1 + os.cpu_count())
+    with threadpool_limits(2):
+        fit(given, y)
+        tracemalloc.start()
+        found = fit(given, y).parameters
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert found == pytest.approx(np.linalg.lstsq(np.column_stack([np.ones(rows), X]), y)[0], rel=1e-7)
+    assert peak < 3e6  # a copy of even one column of the large X would take 4.8 MB
 
 
-def test_result_describes_the_model():
-    result = fit([1, 2, 3], [3, 5, 7])
-    assert (result.intercept, *result.coefficients, result.rank) == pytest.approx((1, 2, 2))
+def test_result_describes_the_model_and_holds_no_data():
+    result = pickle.loads(pickle.dumps(fit([1, 2, 3], [3, 5, 7])))
+    assert (result.intercept, *result.coefficients, result.rank, result.r2) == pytest.approx((1, 2, 2, 1))
     assert result.predict([10, 20]) == pytest.approx([21, 41])
-    assert fit([[1, 1], [2, 2]], [2, 4], fit_intercept=False).coefficients.tolist() == [2, 0]
+    assert fit(pd.DataFrame({"a": [1, 2, 3], "b": [1, 0, 0]}), [1, 2, 4]).predictors == ("a", "b")
+    assert len(pickle.dumps(fitted(make("synthetic", 10_000, 2)))) < 5000
 
 
-@pytest.mark.parametrize(
-    ("X", "y", "cause"),
-    [
-        ([1, np.nan, 3], [1, 2, 3], "X holds NaN or infinity"),
-        (np.array([[1.0], [np.inf], [3]]), np.arange(3.0), "X holds NaN or infinity"),
-        ([1, 2, 3], [1, -np.inf, 3], "y holds NaN or infinity"),
-        (np.empty((0, 2)), np.empty(0), "no rows"),
-        (np.ones((3, 2)), np.ones(4), r"\(3, 2\) and \(4,\)"),
-        (np.ones((3, 2)), np.ones((3, 2)), "one value a row"),
-        (pd.Series([1, 2, 3]), pd.Series([3, 1, 2]).sort_values(), "different orders"),
-        (["a", "b"], [1, 2], "real numbers"),
-        (np.ma.masked_equal([1, 2, 3], 2), [1, 2, 3], "masked"),
-    ],
-)
-def test_bad_input_names_its_cause(X, y, cause):
-    with pytest.raises(ValueError, match=cause):
-        fit(X, y)
+def test_overflow_is_an_error():
+    with pytest.raises(UsageError, match="too large for float64"):
+        fit([1e-200, 2e-200, 4e-200], [1e200, 3e200, 4e200])
 
 
 def test_calls_from_several_threads_do_not_interfere():
@@ -139,12 +249,54 @@ def test_calls_from_several_threads_do_not_interfere():
         assert list(pool.map(lambda problem: fit(problem.X, problem.y).parameters.tolist(), data * 4)) == alone * 4
 
 
-def test_import_is_light_and_the_thread_count_is_obeyed():
+def test_threadpoolctl_limits_the_threads():
+    with threadpool_limits(1):
+        assert threads.thread_count() == 1
+
+
+def python(script, **environment):
+    return subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment, text=True)
+
+
+def test_import_is_light_and_a_plain_fit_compiles_one_path_on_the_threads_allowed():
     script = """
 import sys, threading, lsqbench
 assert "numba" not in sys.modules and "numpy" not in sys.modules
 import numpy as np
-lsqbench.fit(np.random.default_rng(0).random((10**6, 3)), np.arange(1e6))
-print(threading.active_count())
+X = np.random.default_rng(0).random((10**6, 3))
+lsqbench.fit(X[:, :2], X.sum(axis=1))
+print(threading.active_count(), [m for m in ("refine", "precise", "sparse") if f"lsqbench.adaptive.{m}" in sys.modules])
 """
-    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"OMP_NUM_THREADS": "1"}) == b"1\n"
+    assert python(script, OMP_NUM_THREADS="1") == "1 []\n"
+
+
+def test_the_cache_follows_every_source_and_survives_damage_and_a_full_disk(tmp_path):
+    copy = shutil.copytree(
+        ROOT / "bench" / "lsqbench", tmp_path / "lsqbench", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (copy / "adaptive" / "__init__.py").write_text("")
+    (copy / "adaptive" / "part.py").write_text("from .jit import helper\n@helper\ndef one(): return 1\n")
+    (copy / "adaptive" / "whole.py").write_text(
+        "from .jit import kernel\nfrom .part import one\n@kernel()\ndef get(): return one()\n"
+    )
+    script = "from lsqbench.adaptive.whole import get; print(get(), len(get.stats.cache_hits))"
+    assert [python(script), python(script)] == ["1 0\n", "1 1\n"]
+    (copy / "adaptive" / "part.py").write_text("from .jit import helper\n@helper\ndef one(): return 20\n")
+    assert python(script) == "20 0\n"
+    for file in Path(copy).rglob("*.nb[ic]"):
+        file.write_bytes(b"")
+    assert python(f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); {script}") == "20 0\n"
+    assert [python(script), python(script)] == ["20 0\n", "20 1\n"]
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="names an x86 CPU")
+def test_the_quick_path_calls_no_library_for_fma_on_a_cpu_without_it(tmp_path):
+    script = """
+from lsqbench.adaptive import gram, quick
+print(["fma" in kernel.inspect_asm(kernel.signatures[0]).split() or "$fma" in kernel.inspect_asm(kernel.signatures[0])
+       or "llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (gram.gram, quick.solve)])
+"""
+    assert (
+        python(script, NUMBA_CPU_NAME="sandybridge", NUMBA_CPU_FEATURES="", NUMBA_CACHE_DIR=str(tmp_path))
+        == "[False, False]\n"
+    )

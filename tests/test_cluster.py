@@ -1,5 +1,6 @@
 """Against a real scheduler and workers on loopback."""
 
+import pickle
 import socket
 import subprocess
 import sys
@@ -62,6 +63,7 @@ def start_run(client, *arguments):
         "--suite=accuracy",
         "-dsynthetic",
         "--features=1",
+        "--budget=0.01",
         "--no-plots",
         "--scheduler",
         client.scheduler.address,
@@ -77,7 +79,7 @@ def test_files_functions_and_data_reach_the_workers(cluster):
     Path("data.csv").write_text("x,y\n0,1\n1,3\n2,5\n")
     result = run(["mine", lambda X, y: np.polyfit(X[:, 0], y, 1)[::-1]], ["data.csv", "diabetes_bmi"], scheduler=client)
     assert list(result.summary.status) == ["ok"] * 4
-    assert result.run.cases[0].cells[0].coefficients == pytest.approx([1, 2])
+    assert result.run.cases[0].cells[0].outcome.coefficients == pytest.approx([1, 2])
 
 
 def test_a_lost_workers_case_is_run_again(cluster, tmp_path):
@@ -106,11 +108,39 @@ def test_resume_after_the_client_dies(cluster, tmp_path):
 def test_one_host_never_times_two_cases_at_once(cluster, tmp_path):
     client, worker = cluster
     worker(), worker()
-    plant("logs", f"print(len(y), file=open('{tmp_path}/log', 'a')); time.sleep(0.03); return good(X, y)")
-    runners = [start_run(client, "-slogs", f"--rows={rows},{rows + 1},{rows + 2}") for rows in (10, 20)]
+    plant(
+        "logs",
+        f"log = open('{tmp_path}/log', 'a', 1); log.write('in\\n'); time.sleep(0.03); log.write('out\\n')\n"
+        "return good(X, y)",
+    )
+    runners = [start_run(client, "-slogs", f"--rows={rows},{rows + 1}", "--budget=6") for rows in (10, 20)]
     assert [runner.wait(200) for runner in runners] == [0, 0]
-    sizes = Path("log").read_text().split()
-    assert 1 + sum(a != b for a, b in zip(sizes, sizes[1:], strict=False)) == len(set(sizes)) == 6  # noqa: RUF007
+    marks = Path("log").read_text().split()
+    assert len(marks) >= 8 and marks == ["in", "out"] * (len(marks) // 2)
+
+
+def test_the_run_waits_for_a_first_worker_and_survives_the_only_one_being_replaced(cluster, tmp_path):
+    client, worker = cluster
+    with start_run(client, "-s", stalling(tmp_path), "--rows=100,300", "--out=run") as runner:
+        eventually(lambda: client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.adaptive_target()))
+        only = worker()
+        eventually(lambda: list(tmp_path.glob("*.stalled")))
+        only.kill()
+        eventually(lambda: not client.nthreads())
+        Path("go").touch()
+        worker()
+        assert runner.wait(120) == 0
+    assert list(lsqbench.load("run").summary.status) == ["ok"] * 2
+
+
+def test_a_users_data_is_sent_once_for_all_its_visits(cluster):
+    client, worker = cluster
+    worker()
+    X, submit, sizes = np.random.default_rng(0).random((50_000, 2)), client.submit, []
+    client.submit = lambda task, **options: sizes.append(len(pickle.dumps(task))) or submit(task, **options)
+    result = run(["lstsq"], [(X, X.sum(axis=1))], rows=[1000, 2000], scheduler=client, budget=8)
+    assert sum(size > X.nbytes for size in sizes) == 1
+    assert result.summary.samples.min() > 2
 
 
 @pytest.mark.parametrize(

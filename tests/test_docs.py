@@ -18,7 +18,7 @@ def test_commands(page):
     commands = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
     assert len(commands) >= 3
     for program, command, *arguments in commands:
-        briefly = ["--suite=accuracy", "--no-plots", *["-slstsq"] * ("-s" not in arguments)]
+        briefly = ["--budget=0.01", "--no-plots", *["-slstsq"] * ("-s" not in arguments)]
         done = cli(command, *arguments, *briefly * (command == "run"))
         assert (program, done.returncode) == ("lsqbench", 0), done.stderr
 

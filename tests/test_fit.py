@@ -21,6 +21,7 @@ def test_the_description_and_the_subsets_match_a_statsmodels_loop():
     assert [found[name] for name in ("rows", "mae", "mse", "rmse", "adjusted_r2", "mean_y")] == pytest.approx(
         [442, truth.resid.abs().mean(), truth.ssr / 442, (truth.ssr / 442) ** 0.5, truth.rsquared_adj, y.mean()]
     )
+    assert list(found["standard_errors"].values()) == pytest.approx(list(truth.bse))
     best = []
     for size, subset in zip(range(1, 11), found["subsets"], strict=True):
         fits = {c: sm.OLS(y.values, sm.add_constant(X[list(c)].values)).fit() for c in itertools.combinations(X, size)}

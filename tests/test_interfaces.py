@@ -13,7 +13,7 @@ import lsqbench
 from lsqbench.catalog import solvers
 
 
-def test_a_run_prints_the_answer_first_and_fills_its_folder():
+def test_a_run_prints_the_answer_last_and_fills_its_folder():
     done = cli(
         "run",
         "--suite=quick",
@@ -22,13 +22,14 @@ def test_a_run_prints_the_answer_first_and_fills_its_folder():
         "-dsynthetic",
         "--rows=1e2,1e3",
         "--features=1",
+        "--budget=3",
         "--out=run",
     )
-    assert done.stdout.strip().startswith("synthetic, 1,000 × 1: fastest correct solver")
+    assert done.stdout.split("\n\n")[-1].startswith("synthetic, 1,000 × 1: the ")
     assert max(map(len, done.stdout.splitlines())) <= 80
-    assert done.stderr.splitlines()[0] == "[1/2] synthetic, 100 × 1"
+    assert done.stderr.splitlines()[0].startswith("Timing 2 solvers on 2 cases")
     kinds = {path.stem.partition("-")[0] for path in Path("run/plots").glob("*.png")}
-    assert kinds == {"time", "speed", "memory", "digits", "agreement", "frontier"}
+    assert kinds == {"time", "memory", "digits", "agreement", "work"}
     table = pd.read_csv("run/summary.csv")
     assert ((table.seconds_low <= table.seconds) & (table.seconds <= table.seconds_high)).all()
     assert len(table) == 4
@@ -49,7 +50,12 @@ def test_a_run_prints_the_answer_first_and_fills_its_folder():
         ("run --rows 1.5", "whole numbers"),
         ("run --rows many", "takes numbers"),
         ("run --rows 1e13", "GB of memory"),
-        ("run --features 1e6", "limit of 2,000"),
+        ("run --rows 1e308", "GB of memory"),
+        ("run -d synthetic --features 3e3", "limit of 2,000"),
+        ("run --budget 0", "positive"),
+        ("run --ridge -1", "0 or more"),
+        ("run -s lstsq -d synthetic --baseline lsqt", "unknown baseline"),
+        ("run -d synthetic --weights w", "is for a table"),
         ("run --timeout -1", "positive"),
         ("run --env old=/no/python", "not a program"),
         ("run -d synthetic --out /dev/null/run", "cannot write"),
@@ -73,7 +79,7 @@ def test_new_files_are_picked_up_and_pass_the_check():
     done = cli("check", "mine")
     assert done.returncode == 0
     assert "wrong       timestamps" in done.stdout
-    assert "own" in set(lsqbench.run(["mine"], suite="quick", rows=50, plots=False).summary.dataset)
+    assert "own" in set(lsqbench.run(["mine"], suite="quick", rows=50, budget=0.01, plots=False).summary.dataset)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +102,12 @@ def test_check_tries_a_fit_through_the_origin():
     done = cli("check", path)
     assert done.returncode == 1
     assert "the slopes alone" in " ".join(done.stdout.split())
+
+
+def test_the_version_and_the_public_names():
+    assert cli("--version").stdout == f"lsqbench {lsqbench.__version__}\n"
+    assert {"run", "check", "compare", "fit", "LinearRegression", "Problem"} <= set(dir(lsqbench))
+    assert all(getattr(lsqbench, name) for name in dir(lsqbench))
 
 
 def test_two_solvers_with_one_name_are_refused():
@@ -126,10 +138,10 @@ import numpy as np, pandas as pd, lsqbench
 frame = pd.DataFrame({"y": [1.0, 3, 5, 8], "x": [0, 1, 2, 3], "when": pd.date_range("2020", periods=4)})
 def line(X, y): return np.polyfit(X[:, 0], y, 1)[::-1]
 result = lsqbench.run(["lstsq", line, lambda X, y: [0, 0]], [frame, (frame[["x"]], frame.y)], target="y",
-                      suite="accuracy", plots=False, progress=False)
+                      budget=0.01, plots=False, progress=False)
 assert result.summary.equals(lsqbench.load(result.folder).summary)
 assert "<table>" in result._repr_html_()
-coefficients = result.run.cases[0].cells[1].coefficients
+coefficients = result.run.cases[0].cells[1].outcome.coefficients
 print(result.summary[["dataset", "solver", "status"]].values.tolist(), np.round(coefficients, 6))
 """
     )
@@ -148,5 +160,5 @@ def test_the_wheel_has_one_top_level_name_and_runs_from_any_folder(tmp_path, mon
     assert [path.name for path in Path("site").iterdir() if path.suffix != ".dist-info"] == ["lsqbench"]
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     Path("site/lsqbench/builtin/solvers/lstsq.py").rename("site/lsqbench/builtin/solvers/packed.py")
-    done = cli("run", "-spacked", "-dsynthetic", "--rows=100", "--features=1", "--no-plots")
-    assert "fastest correct solver is packed" in done.stdout
+    done = cli("run", "-spacked", "-dsynthetic", "--rows=100", "--features=1", "--budget=1", "--no-plots")
+    assert (done.returncode, lsqbench.load().best) == (0, "packed")

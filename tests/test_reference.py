@@ -1,150 +1,132 @@
+"""The truth, against fractions and against published values."""
+
+import itertools
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+import oracle
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import exact_solution, shared
+from scipy import sparse
+from support import make, run, shared
 
-from lsqbench.accuracy import gram
+import lsqbench
+from lsqbench import Problem
+from lsqbench.accuracy import gram, reference, refined
 from lsqbench.accuracy.reference import Reference
 from lsqbench.accuracy.verdict import certified_digits, judge
-from lsqbench.catalog import datasets, files
-from lsqbench.problem import Problem
+from lsqbench.catalog import files
+from lsqbench.catalog.reading import Reading
 
 # The digits to which the exact solution of the float64 data matches NIST's certified values.
 NIST = {
     "Norris": 14.07, "Pontius": 13.51, "NoInt1": 14.7, "NoInt2": 15, "Filip": 7.6, "Longley": 14.62,
     "Wampler1": 15, "Wampler2": 13.2, "Wampler3": 15, "Wampler4": 15, "Wampler5": 15,
 }  # fmt: skip
+KINDS = list(itertools.product([False, True], [False, True], [0.0, 0.3], [1, 2], [True, False]))
 
 
-def design(problem):
-    return (
-        np.column_stack([np.ones(len(problem.y), problem.X.dtype), problem.X]) if problem.fit_intercept else problem.X
-    )
+@settings(max_examples=200)
+@given(oracle.degenerate())
+def test_degenerate_problems_agree_with_fractions(problem):
+    truth, rank = oracle.solution(problem)
+    found = Reference(problem)
+    assert found.rank == rank
+    assert judge(problem, found, truth.astype(float)).status == "ok"
+    if found.full_rank:
+        sizes = abs(oracle.design(problem)).max(axis=0)
+        for value, exact, size in zip(found.coefficients, truth, sizes, strict=True):
+            assert abs(value - exact) <= abs(exact) * 2**-52 + 1e-30 * abs(problem.y).max() / size
 
 
-def verdict(problem, answer, **options):
-    return judge(problem, Reference(problem), np.asarray(answer, float), **options)
+@settings(max_examples=100)
+@given(oracle.awkward())
+def test_awkward_problems_agree_with_fractions(problem):
+    assert oracle.digits_of_each(Reference(problem).coefficients, oracle.solution(problem)[0]).min() > 15.5
 
 
-def make(spec, rows=500, features=6):
-    return datasets.resolve([spec], None, ())[0].make(rows, features, 0)[0]
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_combination_agrees_with_fractions_on_both_paths(kind, monkeypatch):
+    problem = oracle.combination(*kind)
+    truth = oracle.solution(problem)[0]
+    assert oracle.digits_of_each(Reference(problem).coefficients, truth).min() > 15.5
+    if problem.is_sparse:
+        monkeypatch.setattr(reference, "MAX_FEATURES", 0)
+        large = Reference(problem)
+        assert (large.rank, large.most_digits) == (problem.parameters, 15)
+        assert oracle.digits_of_each(large.coefficients, truth).min() > 13
 
 
-@st.composite
-def problems(draw):
-    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    rows, features = draw(st.integers(1, 12)), draw(st.integers(1, 6))
-    X, y = rng.standard_normal((rows, features)), rng.standard_normal(rows)
-    X[:, -1] = draw(st.sampled_from([X[:, -1], X[:, 0], 0.0, 0.7, X[:, -1] + 1e7]))
-    y[:] = draw(st.sampled_from([y, y, 0.0, 3.1, X[:, 0]]))
-    # Powers of two, so that dependent columns stay exactly dependent. 2**498 is about 1e150.
-    scales = [2.0 ** draw(st.sampled_from([0, 0, 498, -498, 30])) for _ in range(features + 1)]
-    return Problem(X * scales[1:], y * scales[0], draw(st.booleans()))
+@pytest.mark.parametrize("iterations", [200, 3])
+@pytest.mark.parametrize("spec", ["one_hot:levels=80", "fixed_effects:workers=150,firms=30,mobility=0.05", "text"])
+def test_the_large_sparse_path_gives_the_exact_ones_digits(spec, iterations, monkeypatch):
+    problem = make(spec, 3000, 200 if spec == "text" else 3)
+    exact = Reference(problem)
+    monkeypatch.setattr(reference, "MAX_FEATURES", 0)
+    monkeypatch.setattr(refined, "ITERATIONS", iterations)
+    large = Reference(problem)
+    assert large.full_rank == exact.full_rank
+    assert exact.digits(exact.error(large.coefficients)) > 14
+    for size in (1e-3, 1e-7, 1e-11):
+        answer = exact.coefficients * (1 + size * np.random.default_rng(0).standard_normal(problem.parameters))
+        assert judge(problem, large, answer).digits == pytest.approx(judge(problem, exact, answer).digits, abs=0.05)
 
 
-@settings(max_examples=300)
-@given(problems())
-def test_reference_agrees_with_fractions(problem):
-    truth, rank = exact_solution(design(problem), problem.y)
-    reference = Reference(problem)
-    assert reference.rank == rank
-    assert judge(problem, reference, np.array(truth, float)).status == "ok"
-    if reference.full_rank:
-        sizes = abs(design(problem)).max(axis=0)
-        for found, exact, size in zip(reference.coefficients, truth, sizes, strict=True):
-            assert abs(found - exact) <= abs(exact) * 2**-52 + 1e-30 * abs(problem.y).max() / size
+def test_a_truth_that_falls_short_of_the_digits_asked_for_is_refused(monkeypatch):
+    for name, value in {"ITERATIONS": 2, "MOST_ITERATIONS": 2, "LARGEST_CORE": 0}.items():
+        monkeypatch.setattr(refined, name, value)
+    with pytest.raises(lsqbench.UsageError, match="true solution could be found to only"):
+        run(["lsqr"], [make("text", 500, 2500)])
 
 
+@pytest.mark.parametrize("form", ["plain", "weighted", "sparse"])
 @pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint64", "int8"])
-def test_gram_matrix_has_no_rounding_across_blocks_spans_and_threads(dtype, monkeypatch):
+def test_gram_matrix_has_no_rounding_across_blocks_spans_and_threads(dtype, form, monkeypatch):
     for name, value in {"ROWS_PER_BLOCK": 16, "ROWS_PER_SPAN": 128, "ELEMENTS_PER_THREAD": 10}.items():
         monkeypatch.setattr(gram, name, value)
     rng = np.random.default_rng(0)
     if "int" in dtype:
-        data = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (300, 3), dtype, endpoint=True)
+        data = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (300, 4), dtype, endpoint=True)
     else:
-        data = (rng.standard_normal((300, 3)) * np.geomspace(1, 1e-20, 300)[:, None]).astype(dtype)
-    G, exponents = gram.exact_gram(Problem(data[:, :2], data[:, 2]))
-    A = np.array([[Fraction(value) for value in [1, *row]] for row in data.tolist()])
+        data = (rng.standard_normal((300, 4)) * np.geomspace(1, 1e-20, 300)[:, None]).astype(dtype)
+    data[:, 1:3] *= rng.random((300, 2)) < (0.08 if form == "sparse" else 1)
+    X = sparse.csr_array(data[:, :3]) if form == "sparse" else data[:, :3]
+    problem = Problem(X, data[:, 3], sample_weight=None if form == "plain" else 10 ** rng.uniform(-9, 9, 300))
+    G, exponents = gram.exact_gram(problem)
+    A = np.column_stack([oracle.design(problem), oracle.fractions(problem.y)])
     scales = np.array([Fraction(2) ** exponent for exponent in exponents])
-    assert (G * np.outer(scales, scales) == A.T @ A).all()
+    assert (G * np.outer(scales, scales) == (A.T * oracle.weights(problem)) @ A).all()
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        lambda p: Reference(p).coefficients,
+        lambda p: lsqbench.fit(p.X, p.y, sample_weight=p.sample_weight, alpha=p.alpha).parameters,
+    ],
+)
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_a_weight_of_zero_leaves_a_row_out_and_a_weight_of_two_repeats_it(solve, is_sparse):
+    problem, counts = oracle.combination(is_sparse, False, 0.5, 1, True), np.arange(60) % 5 % 3
+    problem.y[0] = 1e30
+    repeated = problem.only(np.repeat(np.arange(60), counts))
+    assert solve(replace(problem, sample_weight=counts.astype(float))) == pytest.approx(
+        oracle.rounded(repeated), rel=1e-11
+    )
 
 
 @pytest.mark.parametrize(("name", "digits"), NIST.items())
 def test_reference_matches_nist(name, digits):
-    problem = files.read(shared("nist", f"{name}.dat"), None, ())
+    problem = files.read(shared("nist", f"{name}.dat"), Reading())
     assert certified_digits(problem, Reference(problem).coefficients) == pytest.approx(digits, abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("digits", "status"), [(1, "wrong"), (3, "inaccurate"), (7, "inaccurate"), (9, "ok"), (13, "ok")]
-)
-def test_a_planted_relative_error_reads_that_many_digits(digits, status):
-    problem = make("mixed_scales", 50, 3)
-    found = verdict(problem, np.array(exact_solution(design(problem), problem.y)[0], float) * (1 + 10.0**-digits))
-    assert (found.status, found.digits) == (status, pytest.approx(digits, abs=0.01))
-
-
-def test_digits_option_moves_the_bar():
-    problem = make("synthetic")
-    answer = np.linalg.lstsq(design(problem), problem.y)[0] * (1 + 1e-5)
-    assert [verdict(problem, answer, required=digits).status for digits in (4, 6)] == ["ok", "inaccurate"]
-
-
-@pytest.mark.parametrize("residual", [0, 1e-6, 1, 1e3])
-@pytest.mark.parametrize("condition", [1e4, 1e8, 1e12, 1e14])
-def test_a_stable_solver_is_never_blamed_for_the_problem(condition, residual):
-    problem = make(f"conditioned:condition={condition},residual={residual}")
-    Q, R = np.linalg.qr(design(problem))
-    found = verdict(problem, np.linalg.solve(R, Q.T @ problem.y))
-    assert found.status == "ok"
-    assert ("allows no more" in found.message) == (found.digits < 8)
-
-
-@pytest.mark.parametrize("share", [0, 0.5, -3, 1e4])
-def test_every_valid_solution_of_a_rank_deficient_problem_is_ok(share):
-    problem = make("collinear:kind=duplicate")
-    b = np.linalg.lstsq(design(problem)[:, :-1], problem.y)[0]
-    assert verdict(problem, [b[0], b[1] * (1 - share), *b[2:], b[1] * share]).status == "ok"
-    assert verdict(problem, [b[0], b[1] * (1 - share), *b[2:], b[1] * share + 0.1]).status != "ok"
-
-
-def test_a_dropped_small_column_is_named():
-    problem = make("mixed_scales:ratio=1e12", features=2)
-    intercept, slope = np.polynomial.polynomial.polyfit(problem.X[:, 1], problem.y, 1)
-    found = verdict(problem, [intercept, 0, slope])
-    assert found.status == "wrong"
-    assert 'slope of "x1" is 0 but should be' in found.message
-    assert "rank 3 of 3" in found.message
-
-
-@pytest.mark.parametrize("intercept", [1e6, 1e9, 1e12])
-def test_a_huge_intercept_hides_no_wrong_slope(intercept):
-    x = np.arange(-50.0, 51)
-    assert verdict(Problem(x[:, None], intercept + 2 * x), [intercept, 2.2]).status == "wrong"
-
-
-@pytest.mark.parametrize(("dtype", "intercept"), [("f4", 101325), ("f4", 1e6), ("f8", 1e14)])
-def test_rounding_is_no_excuse_for_losing_the_whole_slope(dtype, intercept):
-    x = np.random.default_rng(0).standard_normal(2000)
-    problem = Problem(x[:, None].astype(dtype), (intercept + x).astype(dtype))
-    assert [verdict(problem, [intercept + x.mean() * (not slope), slope]).status for slope in (0, 1)] == ["wrong", "ok"]
-
-
-def test_unix_times_in_float32_are_still_a_predictor():
-    x = (1.7e9 + 60 * np.arange(480)).astype("f4")
-    problem = Problem(x[:, None], np.linspace(0, 5, 480, dtype="f4"))
-    assert verdict(problem, np.polyfit(x.astype(float), problem.y, 1)[::-1]).status == "ok"
-    assert verdict(problem, [2.5, 0]).status == "wrong"
-
-
-@pytest.mark.parametrize("value", [0, 1e300, np.nan, np.inf])
-def test_empty_and_exploded_answers_are_wrong(value):
-    for problem in (make("synthetic"), make("collinear"), make("wide", 4)):
-        assert verdict(problem, np.full(problem.parameters, value)).status == "wrong"
+@pytest.mark.parametrize(("name", "residual"), [("illc1033", 0.7521578687), ("well1850", 1.2781393464)])
+def test_the_harwell_boeing_problems_have_their_published_residuals(name, residual):
+    problem = files.read(shared("sparse", f"{name}.mtx.gz"), Reading())
+    for answer in (Reference(problem).coefficients, lsqbench.fit(problem.X, problem.y, False).parameters):
+        assert np.linalg.norm(problem.y - problem.X @ answer) == pytest.approx(residual, abs=1e-10)
 
 
 def test_rank_does_not_depend_on_the_row_count():

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 import shutil
 import subprocess
@@ -6,12 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from matplotlib.text import Text
 from msgspec.structs import replace
-from support import MACHINE, cli, made_up_case, made_up_run
+from support import MACHINE, ROOT, cli, made_up_case, made_up_run, unwrapped
 from support import made_up_cell as cell
 
 import lsqbench
 from lsqbench.report import export, files, findings, plots, ranking, series, summary, terminal
+from lsqbench.report.plots import style
 
 ODD = "=<script>window.hit=1</script>|$x^^$"
 
@@ -29,56 +32,100 @@ def run():
     return made_up_run([case(100, "synthetic"), case(1000, "synthetic"), case(10_000, ODD)], folder="run")
 
 
-def test_the_headline_crowns_only_correct_solvers(run):
-    assert findings.headline(run.cases[1]) == "fastest correct solver is flat, 2.0× faster than lstsq"
-    assert summary.places(run.cases[1]) == {"flat": 1, "lstsq": 2}
-    tie = made_up_case([cell("a", 1.0), cell("b", 1.01), cell("lstsq", 3.0)])
-    assert findings.headline(tie).startswith("fastest correct solvers are a and b (a tie), 3.0×")
-    assert findings.headline(made_up_case([cell("a", 1.0, "wrong")])) == "no solver was correct"
+def answer(*cells):
+    return findings.answer(made_up_run([made_up_case(cells)]))[0].partition(": ")[2]
+
+
+def test_the_answer_crowns_only_correct_solvers_and_names_the_best_that_is_not_ours(run):
+    assert (findings.best(run), run.cases[1].places) == ("flat", {"flat": 1, "lstsq": 2})
+    assert answer(cell("vectorized", 1e-3), cell("iterrows", 1.2)).endswith(
+        "vectorized is 1,200× faster than iterrows."
+    )
+    assert "are a and b (a tie" in answer(cell("a", 1.0), cell("b", 1.01), cell("lstsq", 3.0))
+    others = cell("gram", 2.0, "wrong"), cell("qr", 3.0), cell("svd", 4.0), cell("lstsq", 5.0)
+    assert answer(cell("adaptive", 1.0), *others).endswith("not ours is qr (3.00 s). adaptive is 3.0× faster than qr.")
+    wrong = cell("a", 1.0, "wrong", digits=1.0), cell("b", 2.0, "inaccurate", digits=4.1)
+    assert answer(*wrong) == "no solver was correct. The closest is b, with 4.1 digits."
+
+
+def test_the_answer_comes_from_the_largest_case_in_which_rivals_ran():
+    cases = [
+        made_up_case([cell("a", 2.0), cell("b", 1.0)]),
+        made_up_case([cell("a", 3.0), cell("b", 0, "skipped")], 1000),
+    ]
+    assert findings.best(made_up_run(cases)) == "b"
 
 
 def test_scaling_gives_exponents_and_the_change_of_winner(run):
-    change, growth = findings.scaling(series.by_size(run)[0])
+    change, growth = findings.scaling(run, next(each for each in series.by_size(run) if each.is_sweep))
     assert change == "The winner changes from lstsq to flat between 100 and 1,000 rows."
     assert "lstsq 1.00, flat 0.00" in growth
 
 
-def test_failures_count_against_a_solver():
-    cases = [
-        made_up_case([cell("steady", 2.0), cell("flaky", 1.0)]),
-        made_up_case([cell("steady", 2.0), cell("flaky", 0, "error")]),
-    ]
-    assert [(s.solver, s.relative_time) for s in ranking.ranking(cases)] == [
-        ("steady", pytest.approx(2**0.5)),
-        ("flaky", pytest.approx(10**0.5)),
-    ]
+def test_time_and_failures_stand_side_by_side_and_no_bystander_moves_them():
+    def standings(*bystanders):
+        first = [cell("steady", 2.0), cell("flaky", 1.0), *(cell(name, 900.0) for name in bystanders)]
+        second = [cell("steady", 2.0), cell("flaky", 0, "error"), *(cell(name, 0, "skipped") for name in bystanders)]
+        run = made_up_run([made_up_case(first), made_up_case(second, dataset="hard", hard=True)])
+        assert findings.answer(run)[-1].startswith("Right in every case that it ran: steady")
+        return [(s.family, s.typical, s.ok, s.ran) for s in ranking.standings(run)]
+
+    assert standings() == [("flaky", 1, 1, 2), ("steady", pytest.approx(2**0.5), 2, 2)]
+    assert standings("slow") == [*standings(), ("slow", pytest.approx(900), 1, 1)]
 
 
-def test_the_summary_tells_easy_data_from_hard_and_reports_noise():
-    easy = made_up_case([cell("fast", 1.0), cell("safe", 2.0)], noise=0.8)
-    hard = made_up_case([cell("fast", 1.0, "wrong"), cell("safe", 2.0)], dataset="hard", hard=True)
-    answer = findings.answer(made_up_run([easy, hard]))
-    assert {"Fastest on easy data: fast.", "Fastest that was right everywhere: safe."} < set(answer)
-    assert answer[-1].startswith("The machine was noisy")
+@pytest.mark.parametrize("columns", [80, 60, 200])
+def test_the_reference_run_reads_in_one_screen_that_ends_with_the_answer(columns, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    result = lsqbench.load(ROOT / "results" / "reference")
+    lines = repr(result).splitlines()
+    assert max(map(len, lines)) <= columns
+    assert len(lines) <= 44 or columns < 80
+    assert unwrapped(repr(result)).endswith(" ".join(findings.answer(result.run)))
+    assert len(plots.of_run(result.run)) <= 10 < len(plots.of_run(result.run, all_plots=True))
+
+
+def test_report_picks_solvers_sets_the_baseline_and_draws_runs_together(run):
+    made_up_run([made_up_case([cell("lstsq", 2e-6 * rows)], rows, threads=4) for rows in (100, 1000)], folder="other")
+    shown = cli("report", "run", "-slstsq", "-sflat", "--baseline=lstsq").stdout
+    assert "vs lstsq" in shown and "dies" not in shown
+    assert cli("report", "run", "other").stdout.splitlines()[1].split() == ["solver", "run", "other"]
+    (figure, *_) = (plot.draw() for plot in plots.of_runs({name: lsqbench.load(name).run for name in ("run", "other")}))
+    assert [text.get_text() for text in figure.axes[0].get_legend().get_texts()] == ["run", "other"]
+    assert sorted(
+        line.get_ydata()[0] for line in figure.axes[0].lines if line.get_color() == style.BUILT_IN["lstsq"][0]
+    ) == pytest.approx([1e-4, 2e-4])
+    assert "Did you mean" in cli("report", "run", "-sflta").stderr
+
+
+def test_one_size_gives_labelled_bars_in_which_a_users_solver_stands_out():
+    run = made_up_run([made_up_case([cell("adaptive", 1e-3), cell("mine", 2.5e-3), cell("lstsq", 9e-3, "wrong")])])
+    (axes,) = plots.of_run(run)[0].draw().axes
+    assert [text.get_text() for text in axes.texts] == ["1.00 ms", "2.50 ms,  2.5×", "9.00 ms,  9.0×,  wrong"]
+    assert style.looks(run.manifest.variants)["mine"].colour not in {colour for colour, _ in style.BUILT_IN.values()}
 
 
 def test_different_hardware_never_shares_a_curve():
     machines = [MACHINE, MACHINE, replace(MACHINE, cpu="Other CPU")]
     run = made_up_run([made_up_case([cell("a", 1.0)], 10**k, machine=m) for k, m in enumerate(machines)])
-    assert [(s.sizes, s.title.rpartition("on ")[2]) for s in series.by_size(run)] == [
+    assert sorted((s.sizes, s.title.rpartition("on ")[2]) for s in series.by_size(run)) == [
         ([1, 10], "Test CPU, 2 cores"),
         ([100], "Other CPU, 2 cores"),
     ]
 
 
-def test_legends_and_labels_stay_in_the_figure_and_off_the_data(run):
-    for plot in plots.of_run(run):
+def test_labels_stay_in_the_figure_and_off_each_other(run):
+    for plot in [*plots.of_run(run, all_plots=True), *plots.of_run(lsqbench.load(ROOT / "results" / "reference").run)]:
         figure = plot.draw()
         figure.draw_without_rendering()
-        (axes,) = figure.axes
         drawn = figure.get_tightbbox().transformed(figure.dpi_scale_trans)
         assert figure.bbox.padded(1).contains(*drawn.min) and figure.bbox.padded(1).contains(*drawn.max), plot.name
-        assert not axes.get_legend() or not axes.get_legend().get_window_extent().overlaps(axes.bbox)
+        ends = [
+            Text.get_window_extent(text).padded(-2)
+            for text in figure.axes[0].texts
+            if getattr(text, "arrow_patch", None)
+        ]
+        assert not any(a.overlaps(b) for a, b in itertools.combinations(ends, 2)), plot.name
 
 
 def test_a_notebook_can_show_the_result_and_its_figures(run):
@@ -122,16 +169,12 @@ def test_the_page_works_offline_on_a_phone(run):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(address)
 
-        def shown(column):
-            return page.locator(f"#cells tbody tr:visible td:nth-child({column})").all_inner_texts()
-
         assert page.evaluate("window.hit") is None
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert page.evaluate("document.images.length > 3 && [...document.images].every(image => image.naturalWidth)")
-        assert page.locator("#answer li").first.bounding_box()["y"] < 200
-        page.select_option("#dataset", "synthetic")
-        page.get_by_role("button", name="time").click()
-        assert shown(2) == [ODD, ODD, "lstsq", "flat", "flat", "lstsq", "dies", "dies"]
-        page.fill("#filter", "crashed 1,000")
-        assert shown(1) == ["synthetic, 1,000 × 1"]
+        plot = page.locator("#main-plot").bounding_box()
+        assert page.locator("#answer").bounding_box()["y"] < plot["y"] < 700 - plot["height"]
+        assert page.locator("dd:visible").count() == 0
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert "Segmentation fault." in page.locator("dd:visible").all_inner_texts()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert not errors

@@ -1,13 +1,21 @@
 import gzip
+import os
+import resource
+import zipfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
-from support import run, shared
+import statsmodels.api as sm
+from pyarrow import parquet
+from support import cli, linux, run, shared
 
 from lsqbench import UsageError
 from lsqbench.catalog import files, limits
+from lsqbench.catalog.reading import Reading
 
 CLEAN = "size,größe,price\n1.5,10,100.25\n2.5,-20,0.1\n4,35,300\n"
 X, Y = [[1.5, 10], [2.5, -20], [4, 35]], [100.25, 0.1, 300]
@@ -38,9 +46,9 @@ SAVED = {
 }
 
 
-def read(content, name="data.csv", target=None, predictors=()):
+def read(content, name="data.csv", target=None, **options):
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return files.read(Path(name), target, predictors)
+    return files.read(Path(name), Reading(targets=(target,) if target else (), **options))
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
@@ -63,7 +71,7 @@ def test_other_formats_read_the_same():
     Path("data.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     np.savez("data.npz", X=np.float32(X), y=Y)
     for name in ("data.xlsx", "data.parquet", "data.csv.gz", "data.npz"):
-        problem = files.read(Path(name), None, ())
+        problem = files.read(Path(name), Reading())
         assert (problem.X.tolist(), problem.y.tolist()) == (X, Y)
     assert problem.X.dtype == np.float32
 
@@ -98,7 +106,7 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
     assert problem.notes == (
         "Rows: 6 used, 1 dropped for missing values, most often in region.",
         "Target: y (the last column; choose with --target).",
-        "Predictors: region=south, x.",
+        "Predictors: region (2 levels), x.",
         "Left out: id (an index or identifier), day (dates), name (identifiers or free text).",
     )
 
@@ -107,6 +115,9 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
     ("content", "options", "cause"),
     [
         ("", {}, "empty"),
+        ("junk", {"name": "data.dta"}, "does not read Stata files"),
+        ("x,y\n1,50%\n2,0.5\n3,20%\n", {}, 'numeric but for "0.5" in row 3'),
+        ("x,y\n1,$5\n2,€5\n3,$6\n", {}, 'numeric but for "€5" in row 3'),
         ("a,b\n", {}, "no rows"),
         (bytes(range(256)) * 9, {}, "not (a )?text"),
         ("junk", {"name": "data.xlsx"}, "damaged"),
@@ -144,17 +155,213 @@ def test_files_past_the_limit_are_refused_packed_or_not(monkeypatch):
             read(content, name)
 
 
+def slopes(problem):
+    return np.linalg.lstsq(np.column_stack([np.ones(problem.rows), problem.X]), problem.y)[0]
+
+
 @pytest.mark.parametrize(
-    ("name", "target", "shape"),
+    ("name", "target", "rows", "options", "unused"),
     [
-        ("winequality-red.csv", "quality", (1599, 11)),
-        ("Auto.csv", "mpg", (392, 7)),
-        ("penguins.csv", "body_mass_g", (333, 9)),
-        ("AirQualityUCI.csv", "C6H6(GT)", (9357, 12)),
+        ("winequality-red.csv", "quality", 1599, {"sep": ";"}, []),
+        ("Auto.csv", "mpg", 392, {"na_values": "?"}, ["name"]),
+        ("penguins.csv", "body_mass_g", 333, {}, []),
+        ("AirQualityUCI.csv", "C6H6(GT)", 9357, {"sep": ";", "decimal": ",", "usecols": range(2, 15)}, []),
+        (
+            "AirQualityUCI.csv",
+            "C6H6(GT)",
+            827,
+            {"sep": ";", "decimal": ",", "usecols": range(2, 15), "na_values": ["-200", "-200,0"]},
+            [],
+        ),
     ],
 )
-def test_public_tables(name, target, shape):
-    assert files.read(shared("tables", name), target, ()).X.shape == shape
+def test_public_tables_give_the_fit_that_pandas_and_statsmodels_do(name, target, rows, options, unused):
+    frame = pd.read_csv(shared("tables", name), **options).drop(columns=unused).dropna()
+    X = pd.get_dummies(frame.drop(columns=target), prefix_sep="=", drop_first=True).astype(float)
+    truth = sm.OLS(frame[target], sm.add_constant(X)).fit().params
+    na = {9357: ("none",), 827: ("-200",)}.get(rows, ())
+    problem = files.read(shared("tables", name), Reading((target,), na=na))
+    assert problem.rows == rows
+    assert dict(zip(("const", *problem.predictors), slopes(problem), strict=True)) == pytest.approx(
+        truth.to_dict(), rel=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "rows", "slope"),
+    [
+        ("commented_row.txt", {"targets": ("y",)}, 5, 2),
+        *(
+            (name, {}, 6, 1.99143)
+            for name in ("comment_block.txt", "prose_preamble.txt", "units_row.csv", "percent.csv")
+        ),
+        *((name, {"targets": ("y",)}, 6, 1.99143) for name in ("footer.csv", "second_table.csv", "units_row.csv")),
+        ("spaces_and_tab.txt", {"targets": ("1",)}, 60, 1.99944),
+        ("accounting.csv", {}, 5, 2),
+        ("currency_prefix.csv", {}, 12, 2),
+        *((name, {}, 5, 1.99767) for name in ("missing_dots.csv", "missing_stars.csv")),
+        ("late_series.csv", {"targets": ("BBB",)}, 8, 2),
+        ("sentinel.csv", {"na": ("-99.99",)}, 17, 2),
+        ("two_row_header.csv", {"targets": ("RR",), "predictors": ("R",)}, 6, 2.61259),
+    ],
+)
+def test_the_kinds_of_file_that_people_have(name, options, rows, slope):
+    problem = files.read(shared("cases", name), Reading(**options))
+    assert (problem.rows, slopes(problem)[1]) == (rows, pytest.approx(slope, abs=1e-5))
+
+
+def test_a_mixed_column_and_a_code_in_the_shared_cases_name_their_options():
+    for name, option in (("mixed_level.csv", "--categorical doors"), ("sentinel.csv", r"--na=-99\.99")):
+        with pytest.raises(UsageError, match=option):
+            files.read(shared("cases", name), Reading())
+    assert files.read(shared("cases", "mixed_level.csv"), Reading(categorical=("doors",))).X.shape == (10, 3)
+
+
+TOWNS = [("Bern, CH", 1, 3), ("Graz, AT", 2, 5), ("Bern, CH", 3, 8), ("Graz, AT", 5, 9)]
+
+
+@pytest.mark.parametrize(
+    "line", ['{1}, "{0}", {2}', "{1},'{0}',{2}", "{1};{0};{2}", '{1}\t"{0}\t{2}', '{1}  "{0}"\t{2}']
+)
+def test_one_dialect_reads_the_whole_file(line):
+    problem = read("\n".join(line.format(*row) for row in [("town", "x", "y"), *TOWNS]))
+    assert (problem.X.tolist(), problem.y.tolist()) == ([[1, 0], [2, 1], [3, 0], [5, 1]], [3, 5, 8, 9])
+
+
+def test_a_quote_far_down_that_would_swallow_rows_is_refused():
+    rows = [f"{n}\tname\t{2 * n}" for n in range(400)]
+    rows[300], rows[315] = '300\t"big\t600', '315\t12"\t630'
+    with pytest.raises(UsageError, match="quote in row 302"):
+        read("\n".join(["x\tname\ty", *rows]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["R$ 3.50", "R$ 12.00", "(R$ 1.25)"], [3.5, 12, -1.25]),
+        (["3,5 €", "1.200,00 €", "-4 €"], [3.5, 1200, -4]),
+        (["CHF 1’200.50", "CHF 3", "7"], [1200.5, 3, 7]),
+        (["1,5 %", "0", "-20 %"], [1.5, 0, -20]),
+        (["1", "..", ":", "---", "***", "2", "4"], [1, 2, 4]),
+    ],
+)
+def test_numbers_as_people_write_them(cells, values):
+    assert read("x;y\n" + "".join(f"{n};{cell}\n" for n, cell in enumerate(cells))).y.tolist() == values
+
+
+def test_what_follows_an_empty_row_or_a_hash_is_left_out_with_a_note():
+    rows = "".join(f"{n},{2 * n}\n" for n in range(300))
+    problem = read(f"x,y\n{rows}# 7,900\n\n{rows}\nYearly figures\nx,y,z\n1,2,3\n")
+    assert (problem.rows, slopes(problem)[1]) == (600, pytest.approx(2))
+    assert [note[:30] for note in problem.notes[:2]] == [
+        "Left out: 1 of its rows, as co",
+        "Left out: all from row 605 on,",
+    ]
+
+
+def test_a_repeated_code_far_from_the_rest_needs_a_word_from_the_user():
+    text = "x,z,y\n" + "".join(f"{n},{n % 3 - 1},{300 + 2 * n if n < 17 else -99.99}\n" for n in range(20))
+    with pytest.raises(UsageError, match=r"holds -99\.99 in 3 rows.*--na=-99\.99.*--na=none"):
+        read(text)
+    assert [read(text, na=(code,)).rows for code in ("-99.990", "none")] == [17, 20]
+    assert read(text, exclude=("y",)).rows == 20
+
+
+def test_a_column_of_numbers_and_words_can_be_a_category_or_be_left_out():
+    text = "engine,x,y\n" + "".join(f"{e},{n},{n * n}\n" for n, e in enumerate([4, 6, 10, "rotary"] * 2))
+    with pytest.raises(UsageError, match="--categorical engine or --exclude engine"):
+        read(text)
+    assert read(text, categorical=("engine",)).predictors == ("engine=6", "engine=10", "engine=rotary", "x")
+    assert read(text, exclude=("engine",)).predictors == ("x",)
+    assert read(text, na=("rotary",), categorical=("x",)).rows == 6
+
+
+def test_many_levels_become_sparse_indicators():
+    frame = pd.DataFrame({"shop": [f"s{n % 30:02}" for n in range(300)], "x": np.arange(300) % 7, "y": np.arange(300)})
+    problem = read(frame.to_csv(index=False))
+    assert np.array_equal(
+        problem.X.toarray(), pd.get_dummies(frame, drop_first=True).drop(columns="y").iloc[:, np.r_[1:30, 0]]
+    )
+    assert read(frame[:40].to_csv(index=False), predictors=("shop",)).features == 29
+
+
+def test_times_in_nanoseconds_keep_their_last_digits():
+    text = "t,x,y\n" + "".join(f"{1_700_000_000_000_000_001 + n},{n * n / 2},{n}\n" for n in range(5))
+    assert read(text, exclude=("x",)).X[:, 0].tolist() == [1_700_000_000_000_000_001 + n for n in range(5)]
+    assert read(text).X[:, 0].tolist() == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(("weight", "cause"), [("-1", "negative in row 3"), ("", "missing or NaN in row 3")])
+def test_a_bad_weight_names_its_row(weight, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(f"x,w,y\n1,1,2\n2,{weight},3\n3,1,5\n", weights="w")
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def from_book(book, **options):
+    book.save("data.xlsx")
+    return files.read(Path("data.xlsx"), Reading(**options))
+
+
+def test_a_workbooks_numbers_stay_numbers():
+    assert from_book(workbook(["x", "y"], [6.023, 1], ["1,2", 2], [1e-7, 3])).X[:, 0].tolist() == [6.023, 1.2, 1e-7]
+    with pytest.raises(UsageError, match='numeric but for "#DIV/0!" in row 3'):
+        from_book(workbook(["x", "y"], [1, 1], ["#DIV/0!", 2], [3, 3]))
+
+
+def test_hidden_sheets_merged_cells_and_footers_in_a_workbook():
+    book = workbook(
+        ["site", "x", "y"], *([site, n, n] for n, site in enumerate(["a", None, None, "b", None])), [], ["Source: us"]
+    )
+    book.active.merge_cells("A2:A4")
+    book.active.merge_cells("A5:A6")
+    hidden = book.create_sheet("Old")
+    hidden.sheet_state = "hidden"
+    for row in [["u", "v"], *([n, 9 * n] for n in range(50))]:
+        hidden.append(row)
+    assert from_book(book).X[:, 0].tolist() == [0, 0, 0, 1, 1]
+    assert from_book(book, sheet="old").rows == 50
+
+
+def test_a_zip_of_one_table_is_read():
+    with zipfile.ZipFile("data.zip", "w") as archive:
+        for name in ("in/prices.csv", "README.txt", "__MACOSX/._prices.csv"):
+            archive.writestr(name, CLEAN)
+    assert files.read(Path("data.zip"), Reading()).y.tolist() == Y
+    with zipfile.ZipFile("data.zip", "a") as archive:
+        archive.writestr("more.csv", CLEAN)
+    with pytest.raises(UsageError, match=r"in/prices\.csv, more\.csv"):
+        files.read(Path("data.zip"), Reading())
+
+
+def far_too_large(name):
+    if name == "wide.csv":
+        Path(name).write_text("\n".join(",".join(cell for _ in range(100_000)) for cell in ["c", *"123456789"]))
+    elif name == "rows.csv.gz":
+        Path(name).write_bytes(gzip.compress(b"1,2\n" * 2**22) * 400)
+    elif name == "text.parquet":
+        words = pa.DictionaryArray.from_arrays(np.zeros(200_000, "i4"), ["long" * 25_000])
+        parquet.write_table(pa.table({"words": words, "y": np.zeros(200_000)}), name, store_schema=False)
+    else:
+        with zipfile.ZipFile(name, "w") as archive:
+            for member, shape in (("X", (90_000_000, 10)), ("y", (90_000_000,))):
+                with archive.open(f"{member}.npy", "w") as file:
+                    np.lib.format.write_array_header_1_0(file, {"descr": "|b1", "fortran_order": False, "shape": shape})
+
+
+@linux
+@pytest.mark.parametrize("name", ["wide.csv", "rows.csv.gz", "text.parquet", "bools.npz"])
+def test_files_far_past_a_limit_are_refused_under_a_cap_on_memory(name):
+    far_too_large(name)
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))}
+    done = cli("fit", name, env=os.environ | {"OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}, **capped)
+    assert (done.returncode, "more than the limit" in done.stderr) == (2, True), done.stderr
 
 
 def test_a_run_holds_no_rows_of_the_data():

@@ -1,7 +1,6 @@
 """Nothing a solver does harms the run."""
 
 import json
-import sys
 import venv
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,12 +8,11 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
-from support import cells, made_up_case, made_up_cell, plant, run
+from support import cells, linux, plant, run
 
-from lsqbench.runner import forecast
-from lsqbench.timing import worker
+from lsqbench import resources
+from lsqbench.timing import pool
 
-linux = pytest.mark.skipif(sys.platform != "linux", reason="measured through /proc")
 MISBEHAVING = {
     "raises": ("raise KeyError('boom')", "error", "KeyError: 'boom' (raises.py, line 7)"),
     "hangs": ("time.sleep(600)", "timeout", "more than 2 s"),
@@ -46,7 +44,7 @@ MISBEHAVING = {
         "should be",
     ),
     "syntax": ("return (", "error", "SyntaxError"),
-    "lacks": ("import no_such_library", "unavailable", "pip install no_such_library"),
+    "lacks": ("import no_such_library", "unavailable", "imports no_such_library, which is not installed."),
     "floods": ("print('x' * 10**6); os.write(2, b'{\\n' * 10**5); return good(X, y)", "ok", ""),
     "warns": (
         "import warnings; warnings.warn('shaky\\x1b[2J'); return good(X, y)",
@@ -87,8 +85,8 @@ def test_an_edit_during_the_run_does_not_reach_a_restarted_worker():
 
 def test_a_solver_is_stopped_before_the_machine_runs_out_of_memory(monkeypatch):
     plant("grows", "open('full', 'w'); time.sleep(60)")
-    memory = lambda: SimpleNamespace(total=100, available=1 if Path("full").exists() else 90)  # noqa: E731
-    monkeypatch.setattr(worker, "psutil", SimpleNamespace(virtual_memory=memory))
+    memory = lambda: SimpleNamespace(total=1e10, available=1e8 if Path("full").exists() else 9e9)  # noqa: E731
+    monkeypatch.setattr(resources, "memory", memory)
     assert cells(run(["grows"]))["grows"].status == "out_of_memory"
 
 
@@ -101,9 +99,9 @@ def test_peak_memory_counts_numpy_and_malloc():
         "p = c.c_void_p(libc.malloc(20_000_000)); c.memset(p, 1, 20_000_000); libc.free(p)\nreturn good(X, y)",
     )
     found = cells(run(["by_numpy", "by_malloc", "lstsq"]))
-    assert found["by_numpy"].peak_bytes == pytest.approx(40e6, rel=0.1)
-    assert found["by_malloc"].peak_bytes == pytest.approx(20e6, rel=0.1)
-    assert found["lstsq"].peak_bytes < 1e6
+    assert found["by_numpy"].outcome.peak_bytes == pytest.approx(40e6, rel=0.1)
+    assert found["by_malloc"].outcome.peak_bytes == pytest.approx(20e6, rel=0.1)
+    assert found["lstsq"].outcome.peak_bytes < 1e6
 
 
 @linux
@@ -121,7 +119,7 @@ def test_other_workers_are_paused_during_a_call():
 @pytest.mark.skipif(psutil.cpu_count(logical=False) < 2, reason="needs two cores")
 def test_thread_counts_are_set_confirmed_and_plotted():
     result = run(["lstsq"], threads=[1, 2])
-    assert [[pool.threads for pool in case.cells[0].pools] for case in result.run.cases] == [[1], [2]]
+    assert [[pool.threads for pool in case.cells[0].software.pools] for case in result.run.cases] == [[1], [2]]
     assert any(name.startswith("threads") for name in result.figures())
 
 
@@ -135,16 +133,6 @@ def test_solvers_get_the_data_in_its_own_layout(layout):
     assert run(["looks"], [(X, X.sum(axis=1) + 1)]).summary.status[0] == "ok"
 
 
-def test_a_slow_solver_is_skipped_with_its_prediction():
-    done = [
-        made_up_case([made_up_cell("linear", rows * 1e-4), made_up_cell("constant", 0.5)], rows) for rows in (100, 1000)
-    ]
-    job = SimpleNamespace(key=done[0].key._replace(rows=10**5), cap=5)
-    assert forecast.skips(job, ["linear", "constant"], done) == {
-        "linear": "Predicted to take 10.0 s a call, over the cap of 5 s. Raise --timeout to run it."
-    }
-
-
 def test_another_environment_needs_only_numpy(tmp_path):
     venv.create("bare", symlinks=True)
     (site,) = Path("bare").glob("lib/*/site-packages")
@@ -154,7 +142,7 @@ def test_another_environment_needs_only_numpy(tmp_path):
     found = cells(result)
     assert [cell.status for cell in found.values()] == ["ok", "ok", "ok", "unavailable"]
     assert "pip install scikit-learn" in found["sklearn@bare"].message
-    assert found["lstsq@bare"].libraries["numpy"] == np.__version__
+    assert found["lstsq@bare"].software.libraries["numpy"] == np.__version__
     manifest = (result.folder / "run.json").read_text()
     assert set(json.loads(manifest)["environments"]["bare"]) == {"python", "numpy"}
     assert str(tmp_path) not in manifest
@@ -168,18 +156,18 @@ class Array:
     def __init__(self, data): self.data = np.array(data)
     def __setitem__(self, index, other): self.data[index] = other.data
 def asarray(array):
-    clock.now += 3.0
+    clock.now += 0.003
     return Array(array)
 def asnumpy(array):
     synchronize()
-    return array.data
+    return array.data if isinstance(array, Array) else array
 def synchronize():
     while pending: clock.now += pending.pop()
 import sys
 clock = sys.modules["_lsqbench.timing.child.clock"]
 clock.now = 0.0
 def read():
-    clock.now += 1e-5
+    clock.now += 1e-8
     return clock.now
 clock.perf_counter = read
 runtime = Fake(getDeviceProperties=lambda _: {"name": b"Fake card"}, deviceSynchronize=synchronize)
@@ -189,13 +177,65 @@ def get_default_memory_pool(): return Fake(free_all_blocks=int, used_bytes=lambd
 
 
 def test_device_solvers_are_waited_for_and_ranked_with_the_copy(tmp_path, monkeypatch):
-    """On the fake card's clock a copy takes 3 s, and the solver's work 1 s that only a wait reveals."""
+    """On the fake card's clock a copy takes 3 ms, and the solver's work 1 ms that only a wait reveals."""
     (tmp_path / "cupy.py").write_text(FAKE_CUPY)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    path = plant("card", "cupy.pending.append(1.0); return cupy.Array(good(X.data, y.data))\n")
+    path = plant("card", "cupy.pending.append(0.001); return cupy.Array(good(X.data, y.data))\n")
     path.write_text(path.read_text() + "import cupy\nINPUT = 'cupy'\n")
     result = run(["card"], rows=100)
     row = result.summary.iloc[0]
-    assert (row.status, row.device, row.device_bytes) == ("ok", "Fake card", 512)
-    assert (row.seconds, row.resident_seconds) == pytest.approx((7, 1), rel=0.01)
+    assert (row.status, row.message, row.device, row.device_bytes) == ("ok", "", "Fake card", 512)
+    assert (row.seconds, row.resident_seconds) == pytest.approx((0.007, 0.001), rel=0.01)
     assert "on the card" in repr(result)
+
+
+LAZY = """
+class Lazy:
+    def __array__(self, dtype=None, copy=None):
+        time.sleep(0.03)
+        return good(X, y)
+return Lazy()
+"""
+
+
+def test_a_lazy_answer_is_timed_until_its_numbers_exist():
+    cell = cells(run([plant("lazy", LAZY)]))["lazy"]
+    assert (cell.status, cell.seconds >= 0.03) == ("ok", True)
+
+
+def test_every_timed_answer_is_judged_even_from_one_buffer():
+    body = """b = memory.setdefault('b', np.zeros(3)); memory[len(memory)] = 1
+b[:] = good(X, y) * (len(memory) % 50 > 0)
+return b"""
+    assert cells(run([plant("sometimes", body)], budget=4))["sometimes"].status == "wrong"
+
+
+def test_a_right_solver_is_not_taken_for_a_cache():
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((3000, 2)), rng.standard_normal(3000)
+    y[5] = 1e37
+    plant("tall", "return good(X, y) if len(y) > X.shape[1] else np.zeros(X.shape[1] + 1)")
+    assert list(run(["tall"], [(X, y), "wide", "synthetic"]).summary.status) == ["ok", "wrong", "ok"]
+
+
+def test_work_at_import_is_reported():
+    path = plant("sleepy")
+    path.write_text(path.read_text() + "time.sleep(1.2)\n")
+    result = run([path])
+    assert result.summary.load_seconds[0] >= 1.1
+    assert "Slow to load, before any call: sleepy" in repr(result)
+
+
+@linux
+def test_memory_in_a_child_process_gets_no_figure():
+    plant("child", "if not (pid := os.fork()): np.ones(25_000_000); os._exit(0)\nos.waitpid(pid, 0); return good(X, y)")
+    cell = cells(run(["child"]))["child"]
+    assert (cell.status, cell.outcome.peak_bytes) == ("ok", None)
+
+
+def test_a_worker_that_is_cheap_to_start_is_renewed():
+    plant("marks", "memory or memory.setdefault(0, open(f'{os.getpid()}.pid', 'w').close())\nreturn good(X, y)")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pool, "RENEW_AFTER", 0.2)
+        assert cells(run(["marks"], budget=5))["marks"].status == "ok"
+    assert len(list(Path().glob("*.pid"))) > 1

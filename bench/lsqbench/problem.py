@@ -1,47 +1,84 @@
-"""X, y and what describes them."""
+"""What is to be solved: minimise Σ wᵢ (yᵢ − b₀ − xᵢ·b)² + α |b|²."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from . import arrays
 from .errors import UsageError, unknown
 
 # The exact reference holds features² big integers; past this it takes minutes and gigabytes.
 MAX_FEATURES = 2_000
+MAX_SPARSE_FEATURES, MAX_ENTRIES = 10**6, 10**8
+MAX_TARGETS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    X: np.ndarray
-    y: np.ndarray
+    """X is dense or sparse, with no column of ones. y is a vector, or rows × targets."""
+
+    X: Any
+    y: Any
+    _: KW_ONLY
+    sample_weight: Any = None
+    alpha: float = 0.0
     fit_intercept: bool = True
+    name: str = ""
     predictors: tuple[str, ...] = ()
-    target: str = "y"
+    stored_predictors: tuple[str, ...] = ()  # their names in a run's folder, which holds no level of a category
+    target_names: tuple[str, ...] = ()
     certified: tuple[float, ...] = ()  # published coefficients, where there are any
-    notes: tuple[str, ...] = ()  # what was read from the user's file, in sentences
+    notes: tuple[str, ...] = ()  # what was read from the user's table, in sentences
+
+    @property
+    def rows(self) -> int:
+        return int(self.X.shape[0])
+
+    @property
+    def features(self) -> int:
+        return int(self.X.shape[1])
+
+    @property
+    def targets(self) -> int:
+        return 1 if self.y.ndim == 1 else int(self.y.shape[1])
 
     @property
     def parameters(self) -> int:
-        return int(self.X.shape[1]) + self.fit_intercept
+        return self.features + self.fit_intercept
+
+    @property
+    def is_sparse(self) -> bool:
+        return arrays.is_sparse(self.X)
+
+    @property
+    def is_float32(self) -> bool:
+        return bool(self.X.dtype == self.y.dtype == np.float32)
 
     @property
     def names(self) -> tuple[str, ...]:
-        """A name for each entry of a solver's answer."""
-        slopes = self.predictors or tuple(f"x{j + 1}" for j in range(self.X.shape[1]))
-        return ("intercept", *slopes) if self.fit_intercept else slopes
+        """A name for each column of X."""
+        return self.predictors or tuple(f"x{j + 1}" for j in range(self.features))
 
-    @property
-    def roundoff(self) -> float:
-        """The unit roundoff of X as it is stored. Integers count as float64."""
-        return 2.0**-24 if self.X.dtype == np.float32 else 2.0**-53
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Every array that it is made of."""
+        found = {"X": self.X, "y": self.y, "sample_weight": self.sample_weight}
+        if self.is_sparse:
+            found |= {"X": self.X.data, "indices": self.X.indices, "indptr": self.X.indptr}
+        return {name: array for name, array in found.items() if array is not None}
+
+    def only(self, rows: np.ndarray) -> "Problem":
+        """These rows, column-major if X is."""
+        is_column_major = not self.is_sparse and self.X.flags.f_contiguous
+        X = self.X.T.take(rows, axis=1).T if is_column_major else self.X[rows]
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return replace(self, X=X, y=self.y[rows], sample_weight=weights, certified=())
 
     def resampled(self, rows: int, rng: np.random.Generator) -> "Problem":
         """Rows drawn without replacement while there are enough of them, else with."""
-        chosen = rng.choice(len(self.y), rows, replace=rows > len(self.y))
-        return replace(self, X=self.X[chosen], y=self.y[chosen], certified=())
+        return checked(self.only(rng.choice(self.rows, rows, replace=rows > self.rows)))
 
     def narrowed(self, predictors: Sequence[str]) -> "Problem":
         known = [name.casefold() for name in self.predictors]
@@ -49,45 +86,46 @@ class Problem:
             if name.casefold() not in known:
                 raise unknown("predictor", name, self.predictors)
         columns = list(dict.fromkeys(known.index(name.casefold()) for name in predictors))
-        return replace(self, X=self.X.take(columns, axis=1), predictors=tuple(self.predictors[j] for j in columns))
+        X = self.X[:, columns] if self.is_sparse else self.X.take(columns, axis=1)
+        return checked(replace(self, X=X, predictors=tuple(self.predictors[j] for j in columns)))
 
     def digest(self) -> str:
         sha = hashlib.sha256(repr((self.X.shape, self.X.dtype, self.y.dtype, self.fit_intercept)).encode())
-        for array in (self.X, self.y):
+        for array in self.arrays().values():
             sha.update(array.ravel(order="K").data)
         return sha.hexdigest()[:16]
 
 
-def checked(X: Any, y: Any, **description: Any) -> Problem:
-    """A problem from any pair of array-likes, keeping their dtype and layout."""
-    X, y = _numbers("X", X), _numbers("y", y)
-    X = X[:, None] if X.ndim == 1 else X
-    y = y[:, 0] if y.shape[1:] == (1,) else y
-    if X.ndim != 2 or y.ndim != 1 or len(X) != len(y):
-        raise UsageError(f"X must be rows × features and y one value a row, not {X.shape} and {y.shape}.")
-    if not X.size:
-        raise UsageError(f"X has shape {X.shape}; it needs at least one row and one feature.")
-    check_features(X.shape[1])
-    if len(description.get("predictors", ())) not in (0, X.shape[1]):
-        raise UsageError(f"there are {len(description['predictors'])} names for {X.shape[1]} predictors.")
-    for name, array in (("X", X), ("y", y)):
-        if not np.isfinite([array.min(), array.max()]).all():
-            row = np.argwhere(~np.isfinite(array))[0, 0]
-            raise UsageError(f"{name} holds NaN or infinity at row index {row}. Drop or fill such rows.")
-    return Problem(X, y, **description)
+def checked(problem: Problem) -> Problem:
+    """The problem with its array-likes as arrays, in their own dtype and layout."""
+    matrix, y, weights = arrays.read(problem.X, problem.y, problem.sample_weight)
+    check_size(matrix.shape[1], matrix.values.nnz if arrays.is_sparse(matrix.values) else None)
+    X, y = _computable("X", matrix.whole()), _computable("y", y[:, 0] if y.shape[1:] == (1,) else y)
+    if y.ndim == 2 and y.shape[1] > MAX_TARGETS:
+        raise UsageError(f"{y.shape[1]:,} targets are more than the limit of {MAX_TARGETS:,}. Use fewer.")
+    names = problem.predictors or matrix.names
+    if len(names) not in (0, X.shape[1]):
+        raise UsageError(f"there are {len(names)} names for {X.shape[1]} predictors.")
+    arrays.check_finite("X", X, names)
+    arrays.check_finite("y", y)
+    alpha, intercept = arrays.penalty(problem.alpha), bool(problem.fit_intercept)
+    return replace(problem, X=X, y=y, sample_weight=weights, alpha=alpha, fit_intercept=intercept, predictors=names)
 
 
-def check_features(features: int) -> None:
-    if features > MAX_FEATURES:
-        raise UsageError(f"{features:,} features are more than the limit of {MAX_FEATURES:,}. Use fewer.")
+def check_size(features: int, entries: int | None = None) -> None:
+    """`entries` is given for sparse X."""
+    limit = MAX_FEATURES if entries is None else MAX_SPARSE_FEATURES
+    if features > limit:
+        form = "dense" if entries is None else "sparse"
+        raise UsageError(f"{features:,} features are more than the limit of {limit:,} for {form} data. Use fewer.")
+    if entries and entries > MAX_ENTRIES:
+        raise UsageError(f"{entries:,} sparse entries are more than the limit of {MAX_ENTRIES:,}. Use fewer rows.")
 
 
-def _numbers(name: str, values: Any) -> np.ndarray:
-    try:
-        array = np.asarray(values)
-        array = array.astype(float) if array.dtype.kind in "bO" else array
-    except (TypeError, ValueError) as error:
-        raise UsageError(f"{name} is not an array of numbers: {error}.") from None
-    if array.dtype.kind not in "iu" and array.dtype.str[1:] not in ("f4", "f8"):
+def _computable(name: str, array: Any) -> Any:
+    """In a dtype that solvers compute with."""
+    if array.dtype.kind == "b" or (arrays.is_sparse(array) and array.dtype.kind != "f"):
+        return array.astype(float)
+    if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
         raise UsageError(f"{name} has dtype {array.dtype}. Convert it to float64, float32 or integers.")
     return array.astype(array.dtype.newbyteorder("="), copy=False)

@@ -1,52 +1,80 @@
-"""Prints how many times faster `adaptive` is than lstsq and than the fastest other solver, shape by shape."""
+"""Prints how many times faster `adaptive` is than the fastest other solver that is right, case by case.
+
+`plain` times lsqbench.fit in an ordinary process at many sizes. The other groups are runs of the harness.
+"""
 
 import sys
+import time
+import timeit
 from typing import Any
 
+import numpy as np
 import workload
 
 from lsqbench.catalog.solvers import installed
 from lsqbench.report import text
-from lsqbench.report.summary import seconds
+from lsqbench.report.series import label
 
-SLOW = (
-    "iterrows",
-    "statsmodels",
-    "svd",
-    "qr",
-    "scipy_gelsy",
-    "sklearn",
-    "torch_cuda",
-    "cupy_lstsq",
-    "cupy_cholesky",
-)
-GROUPS: dict[str, list[tuple[list[str], list[float], int]]] = {
-    "shapes": [
-        (["synthetic"], rows, features)
-        for features, rows in {
-            1: [100.0, 1e4, 1e6, 1e7], 3: [1e3, 3e5], 10: [442.0, 1e4, 1e6], 30: [300.0, 5e4],
-            100: [1e3, 1e4, 1e5], 500: [2e4],
-        }.items()
+DENSE = ["adaptive", "gram", "vectorized", "normal_equations", "scipy_cholesky", "lstsq", "polars_ds", "sklearnex"]
+RIDGE = ["adaptive", "gram", "ridge", "polars_ds", "sklearnex"]
+SPARSE = ["adaptive", "jacobi_cg", "jacobi_cg:tol=1e-14", "within", "within:tol=1e-12"]
+SHAPES = {
+    1: [100, 1e4, 1e7],
+    3: [1e3, 37e3, 3e5],
+    10: [442, 1e4, 1e6],
+    30: [300, 5e4],
+    100: [1e3, 1e4, 1e6],
+    500: [2e4],
+}
+CONDITIONED = [f"conditioned:condition={condition},residual=1" for condition in ("1e3", "1e6")]
+GROUPS: dict[str, list[tuple[list[str], list[str], dict[str, Any]]]] = {
+    "shapes": [(DENSE, ["synthetic"], {"rows": rows, "features": features}) for features, rows in SHAPES.items()],
+    "forms": [(DENSE, ["column_major", "float32", "large_integers"], {"rows": [1e3, 1e6], "features": 10})],
+    "conditions": [(DENSE, CONDITIONED, {"rows": rows, "features": p}) for rows, p in ((1e6, 10), (2e4, 500))],
+    "ridge": [(RIDGE, ["synthetic", "weighted", "several_targets"], {"rows": 2e5, "features": 40, "ridge": 1})],
+    "sparse": [
+        (SPARSE, [dataset], {"digits": 10, "timeout": 60})
+        for dataset in ("one_hot", "fixed_effects", "fixed_effects:mobility=0.01", "text")
     ],
-    "forms": [(["column_major", "strided", "float32", "large_integers"], [1e3, 1e6], 10)],
-    "conditions": [
-        ([f"conditioned:condition={k},residual=1" for k in ("1e3", "1e6", "1e12")], [rows], features)
-        for rows, features in ((442, 10), (1e6, 10), (1e5, 100), (2e4, 500))
-    ],
-}  # fmt: skip
+}
 
 
-def line(case: Any) -> str:
-    times = {cell.solver: seconds(cell) for cell in case.cells if cell.samples}
-    own = times.pop("adaptive")
-    best = min(times, key=times.__getitem__)
-    gains = [f"{text.figure(times[name] / own, 2)}×" for name in ("lstsq", best)]
-    peer = f"{gains[1]} {best}" + ("" if (status := case.cell(best).status) == "ok" else f" ({status})")
-    return f"| {text.dataset(case)} | {text.shape(case)} | {text.seconds(own)} | {gains[0]} | {peer} |"
+def in_the_harness(group: str) -> None:
+    present = installed(["plain", "ridge", "sparse"])[0]
+    for solvers, datasets, options in GROUPS[group]:
+        run = workload.run([name for name in solvers if name.split(":")[0] in present], datasets, **options).run
+        for case in run.cases:
+            own, *others = case.cells
+            timed = sorted((cell for cell in others if cell.time), key=lambda cell: cell.seconds)
+            shown = dict.fromkeys([*(cell for cell in timed if cell in case.correct), *timed][:1] + timed[:1])
+            gains = [f"{text.factor(c.seconds / own.seconds)}× {c.solver} ({c.digits:.0f} digits)" for c in shown]
+            print(
+                f"| {label(run, case)} | {text.seconds(own.seconds)} | {own.digits:.0f} | {'; '.join(gains)} |",
+                flush=True,
+            )
 
 
-solvers = [name for name in installed()[0] if name not in SLOW]
-for group in sys.argv[1:] or GROUPS:
-    for datasets, rows, features in GROUPS[group]:
-        for case in workload.run(solvers, datasets, rows=rows, features=features).run.cases:
-            print(line(case), flush=True)
+def in_a_plain_process() -> None:
+    """Each solver's best of five loops, taken in turn. A pause lets the last one's threads stop spinning."""
+    names = [name for name in DENSE if name in installed()[0] and name != "lstsq"]
+    for features in (1, 2, 3, 4, 5, 7, 10, 17, 30):
+        gains = {}
+        for rows in np.geomspace(130, 1.3e6, 14).astype(int):
+            X, y = workload.data("synthetic", rows, features)
+            calls = {name: workload.call(name, X, y) for name in names}
+            first = {name: min(timeit.repeat(call, number=1, repeat=3)) for name, call in calls.items()}
+            best = {}
+            for name in ["adaptive", *sorted(names[1:], key=first.__getitem__)[:2]]:
+                time.sleep(0.15 if name == "adaptive" else 0)
+                number = 1 + int(0.005 / first[name])
+                best[name] = min(timeit.repeat(calls[name], number=number, repeat=5)) / number
+            gains[rows] = min(seconds for name, seconds in best.items() if name != "adaptive") / best["adaptive"]
+        worst = min(gains, key=gains.__getitem__)
+        print(
+            f"| {features} | {gains[worst]:.1f}× at {worst:,} rows | {' '.join(f'{g:.1f}' for g in gains.values())} |",
+            flush=True,
+        )
+
+
+for name in sys.argv[1:] or [*GROUPS, "plain"]:
+    in_a_plain_process() if name == "plain" else in_the_harness(name)

@@ -11,6 +11,7 @@ import numpy as np
 import lsqbench
 from lsqbench.catalog import datasets, solvers
 from lsqbench.catalog.loader import load
+from lsqbench.catalog.reading import Reading
 from lsqbench.timing.child.containers import container
 
 # The standard workload: these solvers on `synthetic` with one predictor.
@@ -21,7 +22,7 @@ Times = dict[tuple[str, int], float]  # (solver, rows) -> seconds
 
 
 def data(dataset: str, rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
-    problem, _ = datasets.resolve([dataset], None, ())[0].make(rows, features, seed=0)
+    problem, _ = datasets.resolve([dataset], Reading())[0].make(rows, features, seed=0)
     return problem.X, problem.y
 
 
@@ -29,8 +30,8 @@ def loaded(name: str) -> tuple[Callable[..., Any], Any]:
     """A solver's function, and the container in which it wants its data."""
     source = solvers.resolve([name])[0].source
     assert source
-    module = load(source.path, source.code)
-    return module.solve, container(getattr(module, "INPUT", "numpy"))
+    module, solve = load(source.path, source.code, source.entry, "solve")
+    return solve, container(getattr(module, "INPUT", "numpy"))
 
 
 def call(name: str, X: np.ndarray, y: np.ndarray) -> Callable[[], Any]:
@@ -46,9 +47,3 @@ def run(*arguments: Any, **options: Any) -> lsqbench.Result:
 
 def times(result: lsqbench.Result) -> Times:
     return {(row.solver, row.rows): row.seconds for row in result.summary.itertuples() if row.samples}
-
-
-def relative(run: Times) -> Times:
-    return {
-        (solver, rows): seconds / run["lstsq", rows] for (solver, rows), seconds in run.items() if solver != "lstsq"
-    }

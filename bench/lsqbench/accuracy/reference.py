@@ -1,157 +1,117 @@
-"""The exact least-squares solution of the stored numbers, and how far an answer lies from it.
-
-Every column, and y, is scaled by a power of two to a norm between 1/2 and 1, so nothing here overflows.
-"""
+"""A problem's true solution, and the digits that an answer shares with it."""
 
 import math
-from dataclasses import dataclass
-from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from ..problem import Problem
-from .gram import exact_gram
-from .normal import BITS, ONE, solve, to_float
+from ..problem import MAX_FEATURES, Problem
+from .exact import ExactTruth
+from .truth import FLOAT32, FLOAT64, STANDARD_ERRORS, Error, Truth, roundoff
 
 MAX_DIGITS = 15.0
-# Data this many roundoffs from the user's counts as the same data.
-ROUNDOFFS = 100
-# For the rank, float32 has no such room: a day of Unix times spans only a few hundred of its roundoffs.
-RANK_TOLERANCE = {2.0**-53: ROUNDOFFS * 2.0**-53, 2.0**-24: 10 * 2.0**-24}
-# Rounding can move a stable method's fitted values by about this many times the first-order bound.
-FIT_SLACK = 4
-# Scaled coefficients are capped here, which keeps the squares of an exploded answer within float64.
-EXPLODED = ONE << 200
+# Rounding the solution to float64 moves the fitted values by at most one roundoff of their terms. This is "about" that.
+ROUNDED = 2
+# Below this share of y, a part of the fit is the truth's own noise.
+NOISE = 1e-28
 
 
-@dataclass(frozen=True, eq=False)
-class Error:
-    """A difference between two answers, and the Gram matrix times it; both in fixed point."""
+class Loss(NamedTuple):
+    """The digits of one part of an answer, and the entry that costs it the most."""
 
-    vector: np.ndarray
-    image: np.ndarray
-
-    def __sub__(self, other: "Error") -> "Error":
-        return Error(self.vector - other.vector, self.image - other.image)
+    digits: float
+    parameter: int
+    target: int
 
 
 class Reference:
     def __init__(self, problem: Problem) -> None:
-        self.fit_intercept, self.roundoff = problem.fit_intercept, problem.roundoff
-        gram, exponents = exact_gram(problem)
-        halves = np.array([(entry.bit_length() + 1) // 2 for entry in gram.diagonal()], object)
-        gram = (gram << BITS) >> (halves[:, None] + halves)
-        scales = halves + np.array(exponents, object)
-        self._shifts = scales[:-1] - scales[-1] + BITS  # from a coefficient to its scaled fixed-point form
-        self._G, self._rhs, self._yy = gram[:-1, :-1], gram[:-1, -1], gram[-1, -1]
-        self._y_norm = math.sqrt(self._yy / ONE)
-        self._norms = np.sqrt(to_float(self._G.diagonal()))
-        self._divisors = np.where(self._norms > 0, self._norms, 1)
-        self._solution = solve(gram, self._divisors, RANK_TOLERANCE[self.roundoff])
-        self._b = self._solution.coefficients
-        self._fit = self._G @ self._b >> BITS
-        self.rank = self._solution.rank
-        self.full_rank = self.rank == problem.parameters
-        values = self._solution.singular_values
-        self.condition = float(values[0] / values[self.rank - 1]) if self.rank else 1.0
-        self._size = self._norm(self._b, self._norms)
-        self._centred_norms = np.zeros(len(self._b))
-        if self.fit_intercept:
-            self._centred_norms = np.sqrt(to_float(self._G.diagonal() - self._G[0] ** 2 // self._G[0, 0]).clip(0))
+        if problem.sample_weight is not None and not problem.sample_weight.all():
+            problem = problem.only(np.flatnonzero(problem.sample_weight))
+        self.truth = truth = _truth(problem)
+        self.rank, self.condition, self.full_rank = truth.rank, truth.condition, truth.rank == problem.parameters
+        self.coefficients = truth.coefficients.reshape(problem.parameters, *problem.y.shape[1:])
+        self.most_digits = min(truth.digits, MAX_DIGITS)
+        self.precision = FLOAT32 if problem.is_float32 else FLOAT64  # that solvers are expected to work in
+        self.rows, self._first = problem.rows, int(problem.fit_intercept)
+        self._terms, self._centred_terms = (
+            abs(truth.scaled) * norms[:, None] for norms in (truth.norms, truth.centred_norms)
+        )
+        x_roundoff, y_roundoff = roundoff(problem.X.dtype), roundoff(problem.y.dtype)
+        self._visible = max(y_roundoff, NOISE) * truth.y_norms
+        self._size = self._first_visible(_norm(self._terms))
+        self._fit = self._first_visible(truth.centred_fit_norms, truth.fit_norms)
+        spare_rows = problem.rows - (0 if problem.alpha else truth.rank or problem.parameters)
+        noise = STANDARD_ERRORS * truth.residuals / math.sqrt(spare_rows) if spare_rows > 0 else np.inf
+        rounding = (
+            max(x_roundoff, FLOAT64) * self._terms[self._first :].sum(axis=0) + max(y_roundoff, FLOAT64) * truth.y_norms
+        )
+        self._is_determined = abs(truth.scaled) * truth.own_norms[:, None] > np.maximum(noise, rounding)
 
     @property
-    def coefficients(self) -> np.ndarray:
-        """The solution rounded to float64. Dependent columns get zero."""
-        limit = Fraction(np.finfo(float).max)
-        exact = (b / Fraction(2) ** shift for b, shift in zip(self._b, self._shifts, strict=True))
-        return np.array([float(max(-limit, min(value, limit))) for value in exact])
-
-    @property
-    def attainable(self) -> float:
+    def attainable(self) -> float | None:
         """The digits that the perturbation bound grants a stable method."""
-        k, scale = self.condition, self._solution.singular_values[0] * self._size
-        residual = self._residual(self._b, self._fit)
-        return digits_of(self.roundoff * (k * scale + k**2 * residual), scale)
+        if (k := self.condition) is None:
+            return None
+        return round(
+            float(digits_of(self.precision * (k * self._size + k**2 * self.truth.residuals), self._size).min()), 2
+        )
 
     def error(self, answer: np.ndarray) -> Error:
         """How a finite answer differs from the solution."""
-        ratios = map(float.as_integer_ratio, answer.tolist())
-        scaled = [
-            (top << max(shift, 0)) // (bottom << max(-shift, 0))
-            for (top, bottom), shift in zip(ratios, self._shifts, strict=True)
-        ]
-        vector = np.array(scaled, object).clip(-EXPLODED, EXPLODED) - self._b
-        return Error(vector, self._G @ vector >> BITS)
+        return self.truth.error(answer.reshape(self.truth.scaled.shape))
 
     def digits(self, error: Error) -> float:
+        return self.overall(error).digits
+
+    def overall(self, error: Error) -> Loss:
+        """Each coefficient counts by its share of the fit. Where they are not unique, the fitted values count."""
         if not self.full_rank:
-            return digits_of(_root(error.vector @ error.image), self._fit_norm())
-        size = self._size if self._is_visible(self._size) else self._y_norm
-        digits = digits_of(self._norm(error.vector, self._norms), size)
-        if self._is_visible(slopes := self._norm(self._b, self._centred_norms)):
-            digits = min(digits, digits_of(self._norm(error.vector, self._centred_norms), slopes))
-        return digits
+            return self.fitted(error)
+        truth, slopes = self.truth, _norm(self._centred_terms)
+        shares = abs(error.coefficients) * truth.norms[:, None]
+        # Again over the centred slopes alone, so that a huge intercept cannot hide a wrong one.
+        centred = abs(error.coefficients) * truth.centred_norms[:, None] * (slopes > self._visible)
+        return min(
+            self._worst(digits_of(_norm(each), size), each) for each, size in ((shares, self._size), (centred, slopes))
+        )
 
-    def worst_coefficient(self, error: Error) -> int:
-        """The entry that costs the most digits."""
-        shares = abs(to_float(error.vector)) * self._norms / (self._size or 1)
-        if self._is_visible(slopes := self._norm(self._b, self._centred_norms)):
-            shares = np.maximum(shares, abs(to_float(error.vector)) * self._centred_norms / slopes)
-        return int(shares.argmax())
+    def fitted(self, error: Error) -> Loss:
+        """The fitted values' error against their spread, less what rounding the solution itself could cause."""
+        whole = _norm(error.fitted) - ROUNDED * FLOAT64 * self._terms.sum(axis=0)
+        centred = _norm(error.fitted[self._first :]) - ROUNDED * FLOAT64 * self._centred_terms.sum(axis=0)
+        return self._worst(
+            digits_of(np.maximum(whole, centred), self._fit), abs(error.folded) * self.truth.norms[:, None]
+        )
 
-    def is_excused(self, error: Error) -> bool:
-        """Whether the answer is as good as the data's rounding allows."""
-        if self.backward_error(error) > ROUNDOFFS * self.roundoff:
-            return False
-        # Behind a huge intercept, 100 roundoffs of y can be the whole signal. Losing that is never excused.
-        scale = min(self._norm(self._b + error.vector, self._norms), self._size) + self._y_norm
-        rounding = FIT_SLACK * self.roundoff * (scale + self.condition * self._residual(self._b, self._fit))
-        return self._centred(error.vector, error.image) <= max(self._fit_norm() / 2, rounding)
+    def determined(self, error: Error) -> Loss:
+        """The worst of the coefficients that lie ten standard errors or more from zero, each against itself."""
+        digits = digits_of(abs(error.folded) * self._is_determined, abs(self.truth.scaled))
+        return self._worst(digits.min(axis=0), -digits)
 
-    def compressed(self) -> np.ndarray:
-        """The columns of [A y], scaled, as short rows that have the same inner products."""
-        R = self._solution.singular_values[:, None] * self._solution.right_vectors
-        y = np.append(R @ (to_float(self._b) * self._divisors), self._residual(self._b, self._fit))
-        return np.vstack([np.column_stack([R.T, np.zeros(len(R))]), y])
+    def _worst(self, digits: np.ndarray, blame: np.ndarray) -> Loss:
+        target = int(digits.argmin())
+        return Loss(min(float(digits[target]), self.most_digits), int(blame[:, target].argmax()), target)
 
-    def backward_error(self, error: Error) -> float:
-        """The Karlson-Walden estimate of the least change to the data that makes the answer exact."""
-        b, fit = self._b + error.vector, self._fit + error.image
-        residual = self._residual(b, fit)
-        # Taking the smaller norm keeps exploded coefficients from excusing themselves.
-        scale = min(self._norm(b, self._norms), self._size) + self._y_norm
-        if not residual or not scale:
-            return 1.0 if residual else 0.0
-        gradient = self._solution.right_vectors @ (to_float(self._rhs - fit) / self._divisors)
-        return math.hypot(*gradient / np.hypot(self._solution.singular_values, residual / scale)) / scale
-
-    def _residual(self, b: np.ndarray, fit: np.ndarray) -> float:
-        return _root(self._yy * ONE - b @ (2 * self._rhs - fit))
-
-    def _fit_norm(self) -> float:
-        """The norm of the true fit: centred unless it is constant, and y's own if it is zero."""
-        norms = self._centred(self._b, self._fit), _root(self._b @ self._fit)
-        return next(filter(self._is_visible, norms), self._y_norm)
-
-    def _centred(self, b: np.ndarray, image: np.ndarray) -> float:
-        """The norm of Ab, less its mean if there is an intercept."""
-        return _root(b @ image - (image[0] ** 2 * ONE // self._G[0, 0] if self.fit_intercept else 0))
-
-    def _is_visible(self, norm: float) -> bool:
-        """Whether a part of the fit is larger than the rounding of y."""
-        return norm > self.roundoff * self._y_norm
-
-    @staticmethod
-    def _norm(fixed: np.ndarray, weights: np.ndarray) -> float:
-        return math.hypot(*to_float(fixed) * weights)
+    def _first_visible(self, *norms: np.ndarray) -> np.ndarray:
+        """For each target, the first of these that is larger than its rounding; else its own norm."""
+        return np.select([each > self._visible for each in norms], norms, self.truth.y_norms)
 
 
-def digits_of(error: float, size: float) -> float:
-    if error <= size * 10**-MAX_DIGITS:
-        return MAX_DIGITS
-    return -math.log10(error / size) if error < size else 0.0
+def digits_of(error: np.ndarray, size: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        digits = np.where(error < size, -np.log10(error / size), 0)
+        return np.where(error <= size * 10**-MAX_DIGITS, MAX_DIGITS, digits)
 
 
-def _root(square: int) -> float:
-    """The square root of a product of two fixed-point numbers."""
-    return math.isqrt(max(square, 0)) / ONE
+def _norm(columns: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.asarray(np.linalg.norm(columns, axis=0))
+
+
+def _truth(problem: Problem) -> Truth:
+    if problem.features <= MAX_FEATURES:
+        return ExactTruth(problem)
+    from .refined import RefinedTruth  # SciPy and Numba take a second to import
+
+    return RefinedTruth(problem)

@@ -5,62 +5,76 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..problem import Problem
-from .reference import Error, Reference, digits_of
+from ..status import Status
+from .advice import advice
+from .reference import Loss, Reference, digits_of
+from .truth import Error
 
 # Half of what each dtype holds.
-FLOAT64_DIGITS = 8.0
-FLOAT32_DIGITS = 3.6
-WRONG_BELOW_DIGITS = 2.0
-ADVICE = "Use a solver that is ok here, or centre, scale and decorrelate the columns."
+FLOAT64_DIGITS, FLOAT32_DIGITS = 8.0, 3.6
+# With fewer, in all or in anything that the data determine, an answer is wrong.
+LEAST_DIGITS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    status: str
+    status: Status
     digits: float
     answer: np.ndarray
     message: str = ""
     error: Error | None = None
 
 
+def required_digits(problem: Problem, asked: float | None = None) -> float:
+    return asked or (FLOAT32_DIGITS if problem.is_float32 else FLOAT64_DIGITS)
+
+
 def judge(problem: Problem, reference: Reference, answer: np.ndarray, required: float | None = None) -> Verdict:
-    if required is None:
-        required = FLOAT32_DIGITS if problem.X.dtype == np.float32 else FLOAT64_DIGITS
-    facts = f"condition {reference.condition:.1e}, rank {reference.rank} of {problem.parameters}"
-    if not np.isfinite(answer).all():
-        worst = int(np.isfinite(answer).argmin())
-        return Verdict("wrong", 0.0, answer, f"{_name(problem, worst)} is {answer[worst]} ({facts}).")
-    error = reference.error(answer)
-    digits = reference.digits(error)
-    if digits >= required:
-        return Verdict("ok", digits, answer, "", error)
-    if reference.is_excused(error):
-        message = f"The problem allows no more: this solves data within rounding of yours ({facts})."
-        return Verdict("ok", digits, answer, message, error)
-    worst = reference.worst_coefficient(error)
-    shown = int(digits) + 6
-    found = f"{_name(problem, worst)} is {answer[worst]:.{shown}g}"
-    truth = f"{reference.coefficients[worst]:.{shown}g}"
+    required, table = required_digits(problem, required), answer.reshape(problem.parameters, -1)
+    if not np.isfinite(table).all():
+        worst = Loss(0.0, *map(int, np.argwhere(~np.isfinite(table))[0]))
+        message = f"{_name(problem, worst)} is {table[worst[1:]]} ({_facts(problem, reference)})."
+        return Verdict(Status.WRONG, 0.0, answer, message)
+    error = reference.error(table)
+    loss = reference.overall(error)
+    own = min(reference.fitted(error), reference.determined(error))
+    if loss.digits >= required and own.digits >= LEAST_DIGITS:
+        return Verdict(Status.OK, loss.digits, answer, "", error)
+    loss = min(loss, own) if own.digits < LEAST_DIGITS else loss
+    # An answer that leans on the rounding of a dependent column is not the solution, but it has lost nothing.
+    status = Status.WRONG if loss.digits < LEAST_DIGITS and not error.fits_no_worse.all() else Status.INACCURATE
+    shown, truth = int(loss.digits) + 6, reference.truth.coefficients[loss[1:]]
+    found = f"{_name(problem, loss)} is {table[loss[1:]]:.{shown}g}"
     if reference.full_rank:
-        message = f"{found} but should be {truth} ({facts}). {ADVICE}"
+        found += f" but should be {truth:.{shown}g}"
     else:
-        message = (
-            f"{found} where a valid solution has {truth}, and the fitted values are off ({facts}). "
-            "Drop the redundant columns, or use a solver that finds the rank."
-        )
-    if problem.fit_intercept and reference.digits(reference.error(np.roll(answer, 1))) >= required:
+        found += f" where a valid solution has {truth:.{shown}g}, and the fitted values are off"
+    message = f"{found} ({_facts(problem, reference)}). {advice(reference, error, loss)}"
+    if problem.fit_intercept and reference.digits(reference.error(np.roll(table, 1, axis=0))) >= max(
+        required, loss.digits + 1
+    ):
         message = "It returns the intercept last. Return [intercept, slope_1, ..., slope_p]."
-    return Verdict("wrong" if digits < WRONG_BELOW_DIGITS else "inaccurate", digits, answer, message, error)
+    return Verdict(status, loss.digits, answer, message, error)
 
 
 def certified_digits(problem: Problem, answer: np.ndarray) -> float | None:
     """NIST's log relative error: the digits of the worst coefficient against its certified value."""
     if not problem.certified:
         return None
-    pairs = zip(answer.tolist(), problem.certified, strict=True)
-    return min(digits_of(abs(found - truth), abs(truth) or 1.0) for found, truth in pairs)
+    certified = np.array(problem.certified)
+    return float(digits_of(abs(answer.ravel() - certified), np.where(certified, abs(certified), 1)).min())
 
 
-def _name(problem: Problem, index: int) -> str:
-    is_intercept = problem.fit_intercept and index == 0
-    return "The intercept" if is_intercept else f'The slope of "{problem.names[index]}"'
+def _name(problem: Problem, loss: Loss) -> str:
+    name = "The intercept"
+    if (column := loss.parameter - problem.fit_intercept) >= 0:
+        names = problem.stored_predictors or problem.predictors
+        predictor = names[column] if names else f"x{column + 1}"
+        name = f'The slope of "{predictor}"'
+    return name if problem.targets == 1 else f"{name} for target {loss.target + 1}"
+
+
+def _facts(problem: Problem, reference: Reference) -> str:
+    if reference.condition is None:
+        return "full rank" if reference.full_rank else "dependent columns"
+    return f"condition {reference.condition:.1e}, rank {reference.rank} of {problem.parameters}"

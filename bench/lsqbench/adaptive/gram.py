@@ -1,9 +1,4 @@
-"""Sums the Gram matrix of [X y 1] in one pass, without copying X.
-
-A tile of rows is shifted, scaled and packed into panels of four columns. Each pair of panels gives a 4 × 4
-block of products. Tiles are added up in double-double, so the error does not grow with the row count.
-`sums[0]` and `sums[1]` are the high and low parts; `entry` finds a pair of columns in them.
-"""
+"""Sums the Gram matrix of the shifted [X Y 1] in float64, in one pass and without copying X."""
 
 import math
 
@@ -11,166 +6,128 @@ import numpy as np
 from numba import types
 
 from . import pairs
-from .jit import MATRIX, SUMS, VECTOR, helper, kernel
-from .simd import fma, load, prefetch, repeated, store, tiled, total, vector
+from .jit import MATRIX, OWN_VECTOR, SUMS, VECTOR, helper, kernel
+from .simd import filled, load, muladd, prefetch, repeated, store, tiled, total, vector
+from .tiles import SPARE_ROWS, TILE, pack
 
-# Three panels of this many rows fit the first-level cache, and a float64 sum this short errs by about 3u.
-TILE = 128
-# The precise sums err by up to rows²/2 · u² in a tile. This keeps that well below the rank's (100u)².
-PRECISE_TILE = 32
 CACHE_LINE = 64
-ZEROS = (0.0,) * 16
+# The shift is the mean of this many rows, evenly spaced: near enough to the true mean to stop cancellation.
+SHIFT_ROWS = 16
+
+
+@kernel(MATRIX, MATRIX, types.boolean)
+def shift_for(X: np.ndarray, Y: np.ndarray, fit_intercept: bool) -> np.ndarray:
+    """An entry for each column of X, then of Y, and zeros to fill the last panel."""
+    rows, features = X.shape
+    count, shift = rows if rows < SHIFT_ROWS else SHIFT_ROWS, np.zeros((features + Y.shape[1] + 3) & ~3)
+    for k in range(count if fit_intercept else 0):
+        row = (2 * k + 1) * rows // (2 * count)
+        for j in range(features + Y.shape[1]):
+            shift[j] += (X[row, j] if j < features else Y[row, j - features]) / count
+    return shift
 
 
 @helper
-def panels_for(features: int) -> int:
-    return (features + 5) // 4
-
-
-@helper
-def entry(sums: np.ndarray, part: int, i: int, j: int) -> float:
-    i, j = min(i, j), max(i, j)
-    return sums[part, j >> 2, i >> 2, 4 * (i & 3) + (j & 3)]  # type: ignore[no-any-return]
-
-
-@helper
-def prepare(tile: np.ndarray, features: int) -> None:
-    """Writes the column of ones, which packing leaves alone."""
-    for r in range(tile.shape[1]):
-        tile[(features + 1) >> 2, r, (features + 1) & 3] = 1.0
-
-
-@helper
-def pack(
-    X: np.ndarray,
-    y: np.ndarray,
-    start: int,
-    count: int,
-    shift: np.ndarray,
-    scale: np.ndarray,
-    tile: np.ndarray,
-) -> None:
-    features = X.shape[1]
-    for panel in range(features // 4):
-        j = 4 * panel
-        shifts, scales = load(shift, (j,), 4), load(scale, (j,), 4)
-        if X.strides[1] == 8:
-            for r in range(count):
-                store(tile, (panel, r, 0), (load(X, (start + r, j), 4) - shifts) * scales)
-        else:
-            a, b, c, d = X[start:, j], X[start:, j + 1], X[start:, j + 2], X[start:, j + 3]
-            for r in range(count):
-                four = vector((a[r], b[r], c[r], d[r]))
-                store(tile, (panel, r, 0), (four - shifts) * scales)
-    for j in range(features & ~3, features + 1):
-        column = X[start : start + count, j] if j < features else y[start : start + count]
-        packed, by, times = tile[j >> 2, :, j & 3], shift[j], scale[j]
-        for r in range(count):
-            packed[r] = (column[r] - by) * times
-
-
-@helper
-def add_block(sums: np.ndarray, i: int, j: int, high: object, low: object) -> None:
-    high, low = pairs.add(load(sums, (0, j, i, 0), 16), load(sums, (1, j, i, 0), 16), high, low)
+def _add(sums: np.ndarray, i: int, j: int, block: object) -> None:
+    high, low = pairs.add_float(load(sums, (0, j, i, 0), 16), load(sums, (1, j, i, 0), 16), block)
     store(sums, (0, j, i, 0), high)
     store(sums, (1, j, i, 0), low)
 
 
 @helper
+def _add_ones(tile: np.ndarray, count: int, roots: np.ndarray, is_weighted: bool, sums: np.ndarray) -> None:
+    """The sums of the columns and of the weights. On the way, each row is multiplied by the root of its weight."""
+    panels = len(tile)
+    for panel in range(panels):
+        partial = filled(0.0, 16)
+        for r in range(0, count, 4):
+            rows, root = load(tile, (panel, r, 0), 16), filled(1.0, 16)
+            if is_weighted or r + 4 > count:
+                root = repeated(roots, (r,), 16)
+                rows = rows * root
+                store(tile, (panel, r, 0), rows)
+            partial = muladd(rows, root, partial)
+        store(roots, (TILE,), partial)
+        four = (load(roots, (TILE,), 4) + load(roots, (TILE + 4,), 4)) + (
+            load(roots, (TILE + 8,), 4) + load(roots, (TILE + 12,), 4)
+        )
+        store(roots, (TILE,), four)
+        _add(sums, panel, panels, repeated(roots, (TILE,), 16))
+    weights = filled(0.0, 4)
+    for r in range(0, count, 4):
+        weights = muladd(load(roots, (r,), 4), load(roots, (r,), 4), weights)
+    _add(sums, panels, panels, filled(total(weights), 16))
+
+
+@helper
 def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray, following: int) -> None:
     """Two blocks at a time: eight independent sums keep the multipliers busy. Meanwhile the next rows arrive."""
-    zero = vector(ZEROS)
+    zero, x_panels = filled(0.0, 16), (X.shape[1] + 3) >> 2
     ahead, end = 0, TILE * X.strides[0] if X.strides[0] > X.strides[1] else 0
     for j in range(len(tile) - 1, -1, -2):
         for i in range(j):
+            if x_panels <= i < j - 1:  # products of different targets are of no use
+                continue
             first = second = zero
             step = CACHE_LINE if ahead < end else 0
-            for r in range(count):
+            for r in range(0, count, 2):
                 prefetch(X, (following, 0), ahead)
                 ahead += step
-                left = repeated(tile, (i, r, 0), 16)
-                first = fma(left, tiled(tile, (j, r, 0), 16), first)
-                second = fma(left, tiled(tile, (j - 1, r, 0), 16), second)
-            add_block(sums, i, j, first, zero)
-            add_block(sums, i, j - 1, second, zero)
+                left, below = repeated(tile, (i, r, 0), 16), repeated(tile, (i, r + 1, 0), 16)
+                first = muladd(below, tiled(tile, (j, r + 1, 0), 16), muladd(left, tiled(tile, (j, r, 0), 16), first))
+                second = muladd(left, tiled(tile, (j - 1, r, 0), 16), second)
+                second = muladd(below, tiled(tile, (j - 1, r + 1, 0), 16), second)
+            _add(sums, i, j, first)
+            _add(sums, i, j - 1, second)
         first = second = zero
-        for r in range(0, count - 1, 2):
-            first = fma(repeated(tile, (j, r, 0), 16), tiled(tile, (j, r, 0), 16), first)
-            second = fma(repeated(tile, (j, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), second)
-        if count & 1:
-            first = fma(repeated(tile, (j, count - 1, 0), 16), tiled(tile, (j, count - 1, 0), 16), first)
-        add_block(sums, j, j, first + second, zero)
+        for r in range(0, count, 2):
+            first = muladd(repeated(tile, (j, r, 0), 16), tiled(tile, (j, r, 0), 16), first)
+            second = muladd(repeated(tile, (j, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), second)
+        _add(sums, j, j, first + second)
 
 
 @helper
-def _add_precise_products(tile: np.ndarray, count: int, sums: np.ndarray) -> None:
-    """Each sum starts from three times its bound, so that every step's rounding error can be had exactly."""
-    for j in range(len(tile)):
-        squares = vector((0.0, 0.0, 0.0, 0.0))
-        for r in range(count):
-            four = load(tile, (j, r, 0), 4)
-            squares = fma(four, four, squares)
-        store(tile, (j, count, 0), squares)
-        for k in range(4):
-            tile[j, count, k] = math.sqrt(3 * tile[j, count, k])
-        for i in range(j + 1):
-            offset = repeated(tile, (i, count, 0), 16) * tiled(tile, (j, count, 0), 16)
-            high, low = offset, vector(ZEROS)
-            for r in range(count):
-                left, right = repeated(tile, (i, r, 0), 16), tiled(tile, (j, r, 0), 16)
-                before, high = high, fma(left, right, high)
-                low = low + fma(left, right, before - high)
-            add_block(sums, i, j, high - offset, low)
-
-
-@helper
-def _add_one_feature(X: np.ndarray, y: np.ndarray, shift: np.ndarray, sums: np.ndarray) -> int:
+def _add_one_feature(X: np.ndarray, Y: np.ndarray, shift: np.ndarray, sums: np.ndarray) -> int:
     """Contiguous x and y need no packing. Returns the number of rows done."""
-    stop = len(y) & ~7
-    a, b = shift[0], shift[1]
-    x_shift, y_shift = vector((a, a, a, a, a, a, a, a)), vector((b, b, b, b, b, b, b, b))
+    stop, x_shift, y_shift = len(Y) & ~7, filled(shift[0], 8), filled(shift[1], 8)
     for start in range(0, stop, 8 * TILE):
-        end = min(start + 8 * TILE, stop)
-        x1 = y1 = xx = xy = yy = vector((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
+        end = start + 8 * TILE if start + 8 * TILE < stop else stop
+        x1 = y1 = xx = xy = yy = filled(0.0, 8)
         for r in range(start, end, 8):
-            dx, dy = load(X, (r, 0), 8) - x_shift, load(y, (r,), 8) - y_shift
-            x1, y1, xx, xy, yy = x1 + dx, y1 + dy, fma(dx, dx, xx), fma(dx, dy, xy), fma(dy, dy, yy)
-        block = (
-            total(xx), total(xy), total(x1), 0.0,
-            0.0, total(yy), total(y1), 0.0,
-            0.0, 0.0, float(end - start), 0.0,
-            0.0, 0.0, 0.0, 0.0,
-        )  # fmt: skip
-        add_block(sums, 0, 0, vector(block), vector(ZEROS))
+            dx, dy = load(X, (r, 0), 8) - x_shift, load(Y, (r, 0), 8) - y_shift
+            x1, y1, xx, xy, yy = x1 + dx, y1 + dy, muladd(dx, dx, xx), muladd(dx, dy, xy), muladd(dy, dy, yy)
+        o = 0.0
+        _add(sums, 0, 0, vector((total(xx), total(xy), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o)))
+        _add(sums, 0, 1, vector((total(x1), o, o, o, total(y1), o, o, o, o, o, o, o, o, o, o, o)))
+        _add(sums, 1, 1, filled(float(end - start), 16))
     return stop
 
 
-@kernel(MATRIX, VECTOR, VECTOR, VECTOR, types.boolean)
-def gram(X: np.ndarray, y: np.ndarray, shift: np.ndarray, scale: np.ndarray, precise: bool) -> np.ndarray:
-    """`shift` and `scale` have an entry for each column of X, then y's. Only precise sums may be scaled."""
-    rows, features = X.shape
-    panels = panels_for(features)
-    sums = np.zeros((2, panels, panels, 16))
-    first = 0
-    if features == 1 and X.strides[0] == y.strides[0] == 8 and not precise:
-        first = _add_one_feature(X, y, shift, sums)
-    step = min(PRECISE_TILE if precise else TILE, rows - first)
-    # The spare rows hold the bounds of the precise sums, and keep the panels out of each other's cache sets.
-    tile = np.zeros((panels, step + 2, 4))
-    prepare(tile, features)
-    for start in range(first, rows, max(step, 1)):
-        count = min(step, rows - start)
-        pack(X, y, start, count, shift, scale, tile)
-        if precise:
-            _add_precise_products(tile, count, sums)
-        else:
-            _add_products(tile, count, sums, X, start + count)
+@kernel(MATRIX, MATRIX, VECTOR, OWN_VECTOR)
+def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """`weights` is empty if there are none."""
+    rows, panels, is_weighted = len(X), len(shift) >> 2, len(weights) > 0
+    sums, first = np.zeros((2, panels + 1, panels + 1, 16)), 0
+    if X.shape[1] == Y.shape[1] == 1 and X.strides[0] == Y.strides[0] == 8 and not is_weighted:
+        first = _add_one_feature(X, Y, shift, sums)
+    longest = rows - first if rows - first < TILE else TILE
+    tile = np.zeros((panels, longest + SPARE_ROWS, 4))
+    roots = np.zeros(TILE + 16)  # of the tile's weights, and then room to add up a vector's lanes
+    for start in range(first, rows, TILE):
+        count = rows - start if rows - start < TILE else TILE
+        pack(X, Y, start, count, shift, tile)
+        if is_weighted or start == first or count < TILE:
+            for r in range((count + 3) & ~3):  # a root of zero wipes the rows past the end
+                roots[r] = 0.0 if r >= count else math.sqrt(weights[start + r]) if is_weighted else 1.0
+        _add_ones(tile, count, roots, is_weighted, sums)
+        _add_products(tile, count, sums, X, start + count)
     return sums
 
 
 @kernel(SUMS, SUMS)
 def merge(sums: np.ndarray, more: np.ndarray) -> np.ndarray:
     for j in range(sums.shape[1]):
-        for i in range(min(j + 1, sums.shape[2])):
-            add_block(sums, i, j, load(more, (0, j, i, 0), 16), load(more, (1, j, i, 0), 16))
+        for i in range(j + 1 if j < sums.shape[2] else sums.shape[2]):
+            _add(sums, i, j, load(more, (0, j, i, 0), 16))
+            store(sums, (1, j, i, 0), load(sums, (1, j, i, 0), 16) + load(more, (1, j, i, 0), 16))
     return sums

@@ -1,27 +1,54 @@
-"""How the kernels are compiled."""
+"""How the kernels are compiled and cached. A module's kernels compile when it is first imported."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Read-only and of any layout, so that one compiled version serves every float64 array.
 MATRIX = types.Array(types.float64, 2, "A", readonly=True)
 VECTOR = types.Array(types.float64, 1, "A", readonly=True)
-SUMS = types.float64[:, :, :, ::1]
+OWN_VECTOR, OWN_MATRIX, SUMS = types.float64[::1], types.float64[:, ::1], types.float64[:, :, :, ::1]
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+SOURCES = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py"))))).hexdigest()
+
+
+class Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache looks only at a kernel's own file, not at its helpers', and raises if a file is damaged."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), SOURCES
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(Exception):  # such as a full disk
+            super().save_overload(signature, data)
 
 
 def kernel(*arguments: Any) -> Callable[[Function], Function]:
-    """A function that Python calls. Numba caches it beside this file or, failing that, in the user's cache."""
+    """A function that Python calls. With no types given, it is compiled for those of each call."""
 
     def compiled(function: Function) -> Function:
-        try:
-            return cast(Function, njit([arguments], cache=True, **OPTIONS)(function))
-        except RuntimeError:  # Numba found nowhere to write
-            return cast(Function, njit([arguments], **OPTIONS)(function))
+        dispatcher = njit(**OPTIONS)(function)
+        with suppress(RuntimeError):  # Numba found nowhere to write, beside this file or in the user's cache
+            dispatcher._cache = Cache(function)
+        if arguments:
+            dispatcher.compile(arguments)
+            dispatcher.disable_compile()
+        return cast(Function, dispatcher)
 
     return compiled
 

@@ -18,6 +18,14 @@ def add(a_high: Any, a_low: Any, b_high: Any, b_low: Any) -> tuple[Any, Any]:
 
 
 @helper
+def add_float(high: Any, low: Any, value: Any) -> tuple[Any, Any]:
+    """Without renormalising. Takes floats or vectors."""
+    total = high + value
+    part = total - high
+    return total, low + ((high - (total - part)) + (value - part))
+
+
+@helper
 def multiply(a_high: float, a_low: float, b_high: float, b_low: float) -> tuple[float, float]:
     high = a_high * b_high
     return high, fma(a_high, b_low, fma(a_low, b_high, fma(a_high, b_high, -high)))

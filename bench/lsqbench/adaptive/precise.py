@@ -1,4 +1,7 @@
-"""Solves from the double-double Gram matrix, by a Cholesky factorisation that pivots and so finds the rank."""
+"""Solves from the double-double Gram matrix, by a Cholesky factorisation that pivots and so finds the rank.
+
+Columns are numbered as in [1 X Y]. Each matrix here is a pair of arrays, `high` and `low`.
+"""
 
 import math
 
@@ -6,45 +9,24 @@ import numpy as np
 from numba import types
 
 from . import pairs
-from .gram import entry
-from .jit import MATRIX, SUMS, VECTOR, helper, kernel
+from .jit import OWN_VECTOR, SUMS, helper, kernel
+from .tiles import entry
 
-# A column within this many roundoffs of the span of the others is dependent. float32 has few to spare.
-DEPENDENT, DEPENDENT_IN_FLOAT32 = 100, 10
-# Keeps the scale factor finite for a column of subnormal numbers.
-LOWEST_EXPONENT = -1000
-
-
-@kernel(MATRIX, VECTOR)
-def extremes(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The largest magnitude in each column of X, then the largest y and −y. NaN is left to show in the sums."""
-    rows, features = X.shape
-    found = np.zeros(features + 2)
-    for start in range(0, rows, 64):
-        for j in range(features):
-            top = found[j]
-            for value in X[start : start + 64, j]:
-                top = abs(value) if abs(value) > top else top
-            found[j] = top
-    high, low = -np.inf, np.inf
-    for value in y:
-        high, low = value if value > high else high, value if value < low else low
-    found[features], found[features + 1] = high, -low
-    return found
+U = 2.0**-53
+# Less than this share of a column, as it was summed, is the noise of the sums.
+RESOLUTION = 16 * U
+# A column within rounding of the others is kept if it improves the fit by this many standard errors.
+STANDARD_ERRORS = 10
+# The rows of `state`, which has an entry for each column as they are now ordered. What is left of its squared norm
+# comes in two parts. The raw norm is the one before the shift.
+LEFT, LEFT_LOW, NORM, RAW_NORM, TRIAL = range(5)
 
 
-@kernel(VECTOR, types.boolean)
-def exact_shift_and_scale(found: np.ndarray, fit_intercept: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Powers of two that bring each column to at most 1, and a shift for y where it cannot round."""
-    features = len(found) - 2
-    shift, scale = np.zeros(features + 1), np.empty(features + 1)
-    high, low = found[features], -found[features + 1]
-    if fit_intercept and (0 < high <= 2 * low or 0 > low >= 2 * high):  # Sterbenz's lemma
-        shift[features] = low
-    for j in range(features + 1):
-        largest = found[j] if j < features else max(high, -low)
-        scale[j] = math.ldexp(1.0, -max(math.frexp(largest)[1], LOWEST_EXPONENT))
-    return shift, scale
+@helper
+def _sum(sums: np.ndarray, first: int, penalties: np.ndarray, i: int, j: int) -> tuple[float, float]:
+    ones = 4 * (sums.shape[1] - 1)
+    a, b = i - first if i >= first else ones, j - first if j >= first else ones
+    return pairs.add(entry(sums, 0, a, b), entry(sums, 1, a, b), penalties[i] if i == j else 0.0, 0.0)
 
 
 @helper
@@ -58,62 +40,123 @@ def _subtract_row(high: np.ndarray, low: np.ndarray, k: int, t: int) -> None:
 
 
 @helper
-def _factor(sums: np.ndarray, order: np.ndarray, high: np.ndarray, low: np.ndarray, tolerance: float) -> int:
-    """Fills the rows of R, with y as a last column, and returns the rank. The last row holds what is left
-    of each diagonal entry; each finished diagonal entry holds its own inverse."""
-    size = len(order) - 1
-    for i in range(size):
-        high[size, i], low[size, i] = entry(sums, 0, order[i], order[i]), entry(sums, 1, order[i], order[i])
-    for k in range(size):
-        pivot, best = k, 0.0
-        for i in range(k, size):
-            share = high[size, i] / entry(sums, 0, order[i], order[i])
-            if share > best * (1 + 1e-6):  # near ties go to the earlier column
-                pivot, best = i, share
-        if best <= tolerance**2:
-            return k
-        order[k], order[pivot] = order[pivot], order[k]
-        for t in range(size + 1):
-            if t < k or t == size:
-                high[t, k], high[t, pivot] = high[t, pivot], high[t, k]
-                low[t, k], low[t, pivot] = low[t, pivot], low[t, k]
-        for i in range(k, size + 1):
-            high[k, i], low[k, i] = entry(sums, 0, order[k], order[i]), entry(sums, 1, order[k], order[i])
-        for t in range(k):
-            _subtract_row(high, low, k, t)
-        inverse_high, inverse_low = high[k, k], low[k, k] = pairs.inverse_root(high[k, k], low[k, k])
-        for i in range(k + 1, size + 1):
-            a, b = high[k, i], low[k, i] = pairs.multiply(high[k, i], low[k, i], inverse_high, inverse_low)
-            high[size, i], low[size, i] = pairs.minus_product(high[size, i], low[size, i], a, b, a, b)
-    return size
+def _swap(rows: np.ndarray, count: int, k: int, pivot: int) -> None:
+    for t in range(count):
+        rows[t, k], rows[t, pivot] = rows[t, pivot], rows[t, k]
 
 
-@kernel(SUMS, VECTOR, types.boolean, types.float64)
-def solve(sums: np.ndarray, scale: np.ndarray, fit_intercept: bool, roundoff: float) -> np.ndarray | None:
-    """The Cholesky factor with the parameters as a last row, or None if the data is not finite.
+@helper
+def _most_independent(state: np.ndarray, k: int, size: int, dependent: float) -> int:
+    """The column that is furthest from the span of the first k, or -1 if all are within rounding of it."""
+    pivot, best = -1, dependent**2
+    for i in range(k, size):
+        share = state[LEFT, i] / state[RAW_NORM, i] ** 2
+        if (
+            share > best * (1 + 1e-6) and state[LEFT, i] > (RESOLUTION * state[NORM, i]) ** 2
+        ):  # near ties go to the earlier
+            pivot, best = i, share
+    return pivot
 
-    Dependent columns have zeros in both.
+
+@helper
+def _most_useful(
+    sums: np.ndarray, first: int, penalties: np.ndarray, order: np.ndarray, high: np.ndarray, low: np.ndarray,
+    state: np.ndarray, k: int, rows: int, roundoffs: tuple[float, float],
+) -> int:  # fmt: skip
+    """A column that improves a fit by ten standard errors, and by more than the rounding of y and its terms; or -1."""
+    size = len(high)
+    for i in range(k, size if rows > k + 1 else 0):
+        for y in range(size, len(order) if state[LEFT, i] > (RESOLUTION * state[NORM, i]) ** 2 else 0):
+            shared, lost = _sum(sums, first, penalties, order[i], order[y])
+            for t in range(k):
+                shared, lost = pairs.minus_product(shared, lost, high[t, i], low[t, i], high[t, y], low[t, y])
+            slope = shared / state[LEFT, i]
+            gain = shared * slope
+            if gain * (rows - k - 1) > STANDARD_ERRORS**2 * (state[LEFT, y] - gain):
+                terms = abs(slope) * state[RAW_NORM, i]
+                for t in range(k - 1, first - 1, -1):  # the other slopes, with this column in the fit
+                    value = high[t, y] - high[t, i] * slope
+                    for s in range(t + 1, k):
+                        value -= high[t, s] * state[TRIAL, s]
+                    state[TRIAL, t] = value * high[t, t]
+                    terms += abs(state[TRIAL, t]) * state[RAW_NORM, t]
+                if math.sqrt(gain) > roundoffs[0] * terms + roundoffs[1] * state[RAW_NORM, y]:
+                    return i
+    return -1
+
+
+@helper
+def _eliminate(
+    sums: np.ndarray, first: int, penalties: np.ndarray, order: np.ndarray, high: np.ndarray, low: np.ndarray,
+    state: np.ndarray, k: int, pivot: int,
+) -> None:  # fmt: skip
+    """Fills row k of the factor. Its diagonal entry holds its own inverse."""
+    order[k], order[pivot] = order[pivot], order[k]
+    _swap(high, k, k, pivot)
+    _swap(low, k, k, pivot)
+    _swap(state, len(state), k, pivot)
+    for i in range(k, len(order)):
+        high[k, i], low[k, i] = _sum(sums, first, penalties, order[k], order[i])
+    for t in range(k):
+        _subtract_row(high, low, k, t)
+    inverse_high, inverse_low = high[k, k], low[k, k] = pairs.inverse_root(high[k, k], low[k, k])
+    for i in range(k + 1, len(order)):
+        a, b = high[k, i], low[k, i] = pairs.multiply(high[k, i], low[k, i], inverse_high, inverse_low)
+        state[LEFT, i], state[LEFT_LOW, i] = pairs.minus_product(state[LEFT, i], state[LEFT_LOW, i], a, b, a, b)
+
+
+@helper
+def _substitute_back(
+    high: np.ndarray, low: np.ndarray, rank: int, order: np.ndarray, shifts: np.ndarray, first: int
+) -> None:
+    """Turns every column past the rank into its coefficients on the independent ones, with the shift undone."""
+    for column in range(rank, len(order)):
+        for k in range(rank - 1, -1, -1):
+            a, b = high[k, column], low[k, column]
+            for i in range(k + 1, rank):
+                a, b = pairs.minus_product(a, b, high[k, i], low[k, i], high[i, column], low[i, column])
+            high[k, column], low[k, column] = pairs.multiply(a, b, high[k, k], low[k, k])
+        if first:
+            a, b = pairs.add(high[0, column], low[0, column], shifts[order[column]], 0.0)
+            for i in range(1, rank):
+                a, b = pairs.minus_product(a, b, shifts[order[i]], 0.0, high[i, column], low[i, column])
+            high[0, column], low[0, column] = a, b
+
+
+@kernel(
+    SUMS, OWN_VECTOR, OWN_VECTOR, types.intp, types.intp, types.intp, types.float64, types.UniTuple(types.float64, 2)
+)
+def solve(
+    sums: np.ndarray, shifts: np.ndarray, penalties: np.ndarray, rows: int, size: int, first: int, dependent: float,
+    roundoffs: tuple[float, float],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+    """`shifts` and `penalties` have an entry for each column, in its scale; `roundoffs` are those of X and of y.
+
+    Returns the columns' order, with the independent ones first; their triangular factor; the coefficients on them
+    of every other column and each target; the `state`; and the squared norm of each target about its mean.
     """
-    features, first = len(scale) - 1, int(fit_intercept)
-    size = features + first
-    order = np.empty(size + 1, np.intp)
-    for j in range(size + 1):
-        order[j] = j - first if j >= first else features + 1
-        if not entry(sums, 0, order[j], order[j]) < np.inf:
-            return None
-    high, low = np.zeros((size + 1, size + 1)), np.zeros((size + 1, size + 1))
-    rank = _factor(sums, order, high, low, roundoff * (DEPENDENT if roundoff < 1e-10 else DEPENDENT_IN_FLOAT32))
-    for k in range(rank - 1, -1, -1):
-        a, b = high[k, size], low[k, size]
-        for i in range(k + 1, rank):
-            a, b = pairs.minus_product(a, b, high[k, i], low[k, i], high[i, size], low[i, size])
-        high[k, size], low[k, size] = pairs.multiply(a, b, high[k, k], low[k, k])
-    table = np.zeros((size + 1, size))
-    for i in range(rank):
-        is_ones = order[i] > features
-        j = 0 if is_ones else order[i] + first
-        for k in range(i):
-            table[k, j] = high[k, i]
-        table[i, j] = 1 / high[i, i]
-        table[size, j] = (high[i, size] + low[i, size]) * ((1.0 if is_ones else scale[order[i]]) / scale[features])
-    return table
+    order, state, totals = np.arange(len(shifts)), np.zeros((5, len(shifts))), np.zeros(len(shifts) - size)
+    weight = _sum(sums, first, penalties, 0, 0)[0]
+    for j in range(len(order)):
+        state[LEFT, j], state[LEFT_LOW, j] = _sum(sums, first, penalties, j, j)
+        raw = state[LEFT, j] + shifts[j] * (2 * _sum(sums, first, penalties, 0, j)[0] + shifts[j] * weight)
+        state[NORM, j], state[RAW_NORM, j] = math.sqrt(state[LEFT, j]), math.sqrt(raw)
+    high, low, rank = np.zeros((size, len(order))), np.zeros((size, len(order))), 0
+    while rank < size:
+        for t in range(len(totals) if rank <= first else 0):
+            totals[t] = state[LEFT, size + t]
+        pivot = _most_independent(state, rank, size, dependent) if rank >= first else 0
+        if pivot < 0:
+            pivot = _most_useful(sums, first, penalties, order, high, low, state, rank, rows, roundoffs)
+        if pivot < 0:
+            break
+        _eliminate(sums, first, penalties, order, high, low, state, rank, pivot)
+        rank += 1
+    _substitute_back(high, low, rank, order, shifts, first)
+    R, found = np.zeros((rank, rank)), np.zeros((rank, len(order) - rank))
+    for k in range(rank):
+        for i in range(k, rank):
+            R[k, i] = high[k, i] if i > k else 1 / high[k, k]
+        for i in range(rank, len(order)):
+            found[k, i - rank] = high[k, i] + low[k, i]
+    return order, R, found, state, totals

@@ -5,120 +5,156 @@ import math
 import numpy as np
 from numba import types
 
-from .gram import TILE, entry, gram
-from .jit import MATRIX, SUMS, VECTOR, helper, kernel
-from .simd import fma, load, store, vector
+from .jit import OWN_VECTOR, SUMS, helper, kernel
+from .simd import filled, load, muladd, store
+from .tiles import TILE, entry
 
 U = 2.0**-53
-# The estimated relative error that may pass. On data with repeated rows the true one was up to 5 times larger.
-ALLOWED_ERROR = 1.5e-13
-# Where the intercept outweighs the slopes by more than this, its rounding would spoil their refinement.
-TOP_HEAVY = 1e7
-# A column this close to depending on the others, in roundoffs, is left to the path that finds the rank.
-NEARLY_DEPENDENT = 1e4
+# The estimated relative errors that may pass: of the whole answer, and of each coefficient that is larger than the
+# residual. On data with repeated rows the true error was up to 5 times the estimate.
+ALLOWED_ERROR, ALLOWED_IN_EACH = 1.5e-13, 1e-12
+# A sum of squared residuals below this share of y's is lost in cancellation, and must be taken from the data.
+SMALLEST_RESIDUAL = 1e-8
+# The estimate of how near the columns are to dependence can fall short by about this factor.
+DEPENDENCE_SLACK = 30
 # Beyond these sums of squares, products may have overflowed or lost bits to underflow.
 SMALLEST, LARGEST = 1e-200, 1e200
-# The shift is the mean of this many rows, evenly spaced: near enough to the true mean to stop cancellation.
-SHIFT_ROWS = 16
 LANES = 16
-
-
-@kernel(MATRIX, VECTOR)
-def shift_for(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    rows, features = X.shape
-    count, shift = min(rows, SHIFT_ROWS), np.zeros(features + 1)
-    for k in range(count):
-        row = (2 * k + 1) * rows // (2 * count)
-        for j in range(features):
-            shift[j] += X[row, j]
-        shift[features] += y[row]
-    for j in range(features + 1):
-        shift[j] /= count
-    return shift
+# The rows of `columns`, which describes each column of the design.
+SHIFT, NORM, CENTRED_NORM, RAW_NORM, WOBBLE = range(5)
+# The columns of `squares`, which has a row for each target.
+RESIDUAL, TOTAL = range(2)
 
 
 @helper
-def _factor(sums: np.ndarray, features: int, first: int, R: np.ndarray, norms: np.ndarray) -> bool:
-    """Cholesky of [1 X y]. y's column becomes R⁻ᵀAᵀy, and the one after it R⁻ᵀ of a worst-case error."""
-    size = features + first
-    for k in range(size + 1):
-        column = k - first if k >= first else features + 1
-        if not SMALLEST < entry(sums, 0, column, column) < LARGEST:
+def _sum(sums: np.ndarray, features: int, first: int, i: int, j: int) -> float:
+    """The product of two columns of [1 X Y]."""
+    ones = 4 * (sums.shape[1] - 1)
+    i, j = i - first if i >= first else ones, j - first if j >= first else ones
+    return entry(sums, 0, i, j) + entry(sums, 1, i, j)
+
+
+@helper
+def _factor(sums: np.ndarray, features: int, targets: int, alpha: float, R: np.ndarray, norms: np.ndarray) -> bool:
+    """Cholesky of [1 X]. Each target's column becomes R⁻ᵀAᵀy, and the one after them R⁻ᵀ of a worst-case error."""
+    size = len(R)
+    first, last = size - features, size + targets
+    for k in range(size):
+        for i in range(k, last):
+            R[k, i] = _sum(sums, features, first, k, i)
+        R[k, k] += alpha if k >= first else 0.0
+        if not SMALLEST < R[k, k] < LARGEST:
             return False
-        norms[k] = math.sqrt(entry(sums, 0, column, column))
-        if k == size:
-            break
-        R[k, k] = entry(sums, 0, column, column)
-        for i in range(k + 1, size + 1):
-            R[k, i] = entry(sums, 0, column, i - first)
-        for i in range(k, size + 2, LANES):
-            row = load(R, (k, i), LANES)
+        norms[k] = math.sqrt(R[k, k])
+        for i in range(k, last + 1, 2 * LANES):
+            left, right = load(R, (k, i), LANES), load(R, (k, i + LANES), LANES)
             for t in range(k):
-                a = -R[t, k]
-                row = fma(vector((a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a)), load(R, (t, i), LANES), row)
-            store(R, (k, i), row)
+                factor = filled(-R[t, k], LANES)
+                left = muladd(factor, load(R, (t, i), LANES), left)
+                right = muladd(factor, load(R, (t, i + LANES), LANES), right)
+            store(R, (k, i), left)
+            store(R, (k, i + LANES), right)
         if not R[k, k] > 0:
             return False
         # As in LINPACK's condition estimate, each sign is chosen to make the solution grow.
-        R[k, size + 1] += math.copysign(norms[k], R[k, size + 1])
+        R[k, last] += norms[k] if R[k, last] > 0 else -norms[k]
         inverse = 1 / math.sqrt(R[k, k])
-        for i in range(k, size + 2):
+        for i in range(k, last + 1):
             R[k, i] *= inverse
     return True
 
 
 @helper
-def substitute_back(R: np.ndarray, rhs: np.ndarray, out: np.ndarray) -> None:
-    for k in range(len(rhs) - 1, -1, -1):
-        value = rhs[k]
-        for i in range(len(rhs) - 1, k, -1):
-            value = fma(-R[k, i], out[i], value)
-        out[k] = value * (1 / R[k, k])
+def substitute_back(R: np.ndarray, column: int, out: np.ndarray) -> float:
+    """Solves with one of the columns beside the factor, and returns that column's squared norm."""
+    square = 0.0
+    for k in range(len(R) - 1, -1, -1):
+        value = R[k, column]
+        square += value * value
+        for i in range(len(R) - 1, k, -1):
+            value = muladd(-R[k, i], out[i], value)
+        out[k] = value / R[k, k]
+    return square
 
 
-@kernel(SUMS, VECTOR, types.intp, types.boolean, types.float64)
+@helper
+def norm(values: np.ndarray, scales: np.ndarray) -> float:
+    square = 0.0
+    for j in range(len(values)):
+        square += (values[j] * scales[j]) * (values[j] * scales[j])
+    return math.sqrt(square)
+
+
+@helper
+def noise(rows: int) -> float:
+    """The relative error of the sums. The tiles' rounding errors average out, down to that of the sum itself."""
+    share = 3 * math.sqrt(TILE / (rows if rows > TILE else TILE))
+    return U * (share if share > 0.75 else 0.75)
+
+
+@helper
+def shortfall(b: np.ndarray, size: float, residual: float, columns: np.ndarray) -> float:
+    """How many times too large the error is, where the sums behind an answer erred by `size`."""
+    wobble, centred, raw = columns[WOBBLE], columns[CENTRED_NORM], columns[RAW_NORM]
+    slopes, whole = norm(wobble, centred) / norm(b, centred), norm(wobble, raw) / norm(b, raw)
+    worst = (whole if whole > slopes else slopes) / ALLOWED_ERROR
+    for j in range(len(b)):
+        own = abs(b[j])
+        least = residual / (centred[j] if centred[j] else raw[j])
+        each = abs(wobble[j]) / (own if own > least else least) / ALLOWED_IN_EACH
+        worst = each if each > worst else worst
+    return size * worst
+
+
+@helper
+def _describe_columns(
+    R: np.ndarray, last: int, shift: np.ndarray, first: int, columns: np.ndarray
+) -> tuple[float, float]:
+    """Returns by how much at worst the solution can magnify an error in the sums, and one in the data."""
+    start = math.sqrt(substitute_back(R, last, columns[WOBBLE]))
+    in_sums, moved = norm(columns[WOBBLE], columns[NORM]), 0.0
+    columns[RAW_NORM, 0] = columns[NORM, 0]
+    for j in range(first, len(R)):
+        mean = R[0, j] * first
+        columns[SHIFT, j] = shift[j - first]
+        centred = columns[NORM, j] * columns[NORM, j] - mean * mean
+        raw_mean = mean + shift[j - first] * R[0, 0]
+        columns[CENTRED_NORM, j], columns[RAW_NORM, j] = math.sqrt(centred), math.sqrt(centred + raw_mean * raw_mean)
+    if first:  # undoing the shift carries the slopes' errors into the intercept
+        moved = norm(columns[WOBBLE], columns[SHIFT])
+        columns[WOBBLE, 0] = abs(columns[WOBBLE, 0]) + moved
+    return in_sums, norm(columns[WOBBLE], columns[RAW_NORM]) / start
+
+
+@kernel(SUMS, OWN_VECTOR, types.intp, types.intp, types.intp, types.boolean, types.float64, types.float64)
 def solve(
-    sums: np.ndarray, shift: np.ndarray, rows: int, fit_intercept: bool, roundoff: float
-) -> tuple[np.ndarray, float]:
-    """The Cholesky factor with the parameters as a last row, and their relative error: NaN if they are useless."""
-    features, first = len(shift) - 1, int(fit_intercept)
+    sums: np.ndarray, shift: np.ndarray, rows: int, features: int, targets: int, fit_intercept: bool, alpha: float,
+    dependent: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float, float]:  # fmt: skip
+    """The parameters of each target, its `squares`, the factor, the `columns`, the shortfall, and the share of an
+    error that a step of refinement would leave. The last two are NaN if nothing here is of use.
+
+    A column whose independent share may be under `dependent` is left to the path that finds the rank.
+    """
+    first = 1 if fit_intercept else 0
     size = features + first
-    R = np.zeros((size + 3, size + 2 + LANES))
-    table, b, wobble, norms = R[: size + 1, :size], R[size], R[size + 1], R[size + 2]
-    if not _factor(sums, features, first, R, norms):
-        return table, math.nan
-    substitute_back(R, R[:size, size], b)
-    substitute_back(R, R[:size, size + 1], wobble)
-    # Squared norms of the solution and its error: as solved; over the slopes; and with the shift undone.
-    solved = slopes = slopes_error = whole = whole_error = moved = moved_error = 0.0
-    for j in range(first, size):
-        centred = raw = norms[j] ** 2
-        if fit_intercept:
-            centred -= R[0, j] ** 2
-            R[0, j] += shift[j - 1] * R[0, 0]
-            raw = centred + R[0, j] ** 2
-            moved, moved_error = moved + shift[j - 1] * b[j], moved_error + (shift[j - 1] * wobble[j]) ** 2
-        if not R[j, j] ** 2 > (NEARLY_DEPENDENT * roundoff) ** 2 * raw:
-            return table, math.nan
-        solved += (norms[j] * b[j]) ** 2
-        slopes, slopes_error = (
-            slopes + (math.sqrt(centred) * b[j]) ** 2,
-            slopes_error + centred * wobble[j] ** 2,
-        )
-        whole, whole_error = whole + (math.sqrt(raw) * b[j]) ** 2, whole_error + raw * wobble[j] ** 2
-    if fit_intercept:
-        solved += rows * b[0] ** 2
-        b[0] += shift[features] - moved
-        whole, whole_error = whole + rows * b[0] ** 2, whole_error + rows * (wobble[0] ** 2 + moved_error)
-    # The tiles' rounding errors average out, down to that of the sum itself.
-    noise = U * max(3 * math.sqrt(TILE / max(rows, TILE)), 0.75) * (math.sqrt(solved) + norms[size])
-    error = noise * max(math.sqrt(slopes_error / slopes), math.sqrt(whole_error / whole))
-    is_usable = whole < math.inf and (error < ALLOWED_ERROR or whole < TOP_HEAVY**2 * slopes)
-    return table, error if is_usable else math.nan
-
-
-@kernel(MATRIX, VECTOR, types.boolean, types.float64)
-def solve_small(X: np.ndarray, y: np.ndarray, fit_intercept: bool, roundoff: float) -> tuple[np.ndarray, float]:
-    """All the steps in one call, for problems too small to repay threads."""
-    shift = shift_for(X, y) if fit_intercept else np.zeros(X.shape[1] + 1)
-    return solve(gram(X, y, shift, np.ones(len(shift)), False), shift, len(y), fit_intercept, roundoff)
+    b, squares = np.zeros((targets, size)), np.zeros((targets, 2))
+    R, columns = np.zeros((size, size + targets + 2 * LANES)), np.zeros((5, size))
+    if not _factor(sums, features, targets, alpha, R, columns[NORM]):
+        return b, squares, R, columns, math.nan, math.nan
+    in_sums, in_data = _describe_columns(R, size + targets, shift, first, columns)
+    worst = 0.0 if in_data * dependent * DEPENDENCE_SLACK < 1 else math.nan
+    for t in range(targets):
+        yy = _sum(sums, features, first, size + t, size + t)
+        left = yy - substitute_back(R, size + t, b[t])
+        error = noise(rows) * (norm(b[t], columns[NORM]) + math.sqrt(yy))
+        b[t, 0] += shift[features + t]
+        for j in range(first, size):
+            b[t, 0] -= columns[SHIFT, j] * b[t, j]
+            left -= alpha * b[t, j] * b[t, j]
+        squares[t, RESIDUAL], squares[t, TOTAL] = left, yy - first * R[0, size + t] * R[0, size + t]
+        is_seen = left > SMALLEST_RESIDUAL * yy
+        own = shortfall(b[t], error, math.sqrt(left) if is_seen else 0.0, columns)
+        own = math.nan if not SMALLEST < yy < LARGEST else own if is_seen or not own < 1 else 1.0
+        worst = worst if own <= worst or worst != worst else own
+    return b, squares, R, columns, worst, noise(rows) * in_sums if worst == worst else math.nan

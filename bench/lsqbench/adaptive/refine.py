@@ -1,13 +1,14 @@
-"""One step of iterative refinement, with r = y − Ab and Aᵀr taken from the original data in double-double."""
+"""Iterative refinement, with r = y − Ab and Aᵀwr taken from the original data in double-double."""
+
+import math
 
 import numpy as np
 from numba import types
 
-from . import pairs
-from .gram import TILE, ZEROS, add_block, pack, panels_for, prepare
-from .jit import MATRIX, SUMS, VECTOR, helper, kernel
-from .quick import substitute_back
-from .simd import fma, load, repeated, store, tiled, vector
+from . import pairs, quick
+from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, SUMS, VECTOR, helper, kernel
+from .simd import filled, fma, load, repeated, store, tiled
+from .tiles import SPARE_ROWS, TILE, add_block, pack
 
 
 @helper
@@ -18,38 +19,51 @@ def _sum_of_four(high: np.ndarray, low: np.ndarray, at: int, step: int) -> tuple
 
 
 @helper
-def _residuals(tile: np.ndarray, count: int, weights: np.ndarray, parts: np.ndarray, r: np.ndarray) -> None:
+def _residuals(
+    tile: np.ndarray, count: int, factors: np.ndarray, intercept: float, parts: np.ndarray, r: np.ndarray
+) -> None:
     """Four rows of four columns at a time. Rows past the end get zero, so that they add nothing."""
     for row in range(0, count, 4):
-        high = low = vector(ZEROS)
+        high = low = filled(0.0, 16)
         for panel in range(len(tile)):
-            high, low = pairs.accumulate(high, low, load(tile, (panel, row, 0), 16), tiled(weights, (4 * panel,), 16))
+            high, low = pairs.accumulate(high, low, load(tile, (panel, row, 0), 16), tiled(factors, (4 * panel,), 16))
         store(parts, (0, 4 * row), high)
         store(parts, (1, 4 * row), low)
     for row in range(count):
-        r[0, row], r[1, row] = _sum_of_four(parts[0], parts[1], 4 * row, 1)
+        a, b = _sum_of_four(parts[0], parts[1], 4 * row, 1)
+        r[0, row], r[1, row] = pairs.add(a, b, -intercept, 0.0)
     for row in range(count, TILE):
         r[0, row] = r[1, row] = 0.0
 
 
-@kernel(MATRIX, VECTOR, VECTOR)
-def gradient(X: np.ndarray, y: np.ndarray, parameters: np.ndarray) -> np.ndarray:
-    """Aᵀr as one block a panel: four partial sums for each of its columns."""
+@kernel(MATRIX, MATRIX, VECTOR, VECTOR)
+def gradient(X: np.ndarray, y: np.ndarray, weights: np.ndarray, parameters: np.ndarray) -> np.ndarray:
+    """For one target. A block a panel, with four partial sums for each column; the last has Σwr, and then Σwr²."""
     rows, features = X.shape
-    panels, first = panels_for(features), len(parameters) - features
-    weights, zeros, ones = np.zeros(4 * panels), np.zeros(features + 1), np.ones(features + 1)
+    panels, first = (features + 4) >> 2, len(parameters) - features
+    factors, no_shift = np.zeros(4 * panels), np.zeros(4 * panels)
     for j in range(features):
-        weights[j] = -parameters[first + j]
-    weights[features], weights[features + 1] = 1.0, -parameters[0] * first
-    sums, tile = np.zeros((2, panels, 1, 16)), np.zeros((panels, TILE + 2, 4))
-    parts, r = np.empty((2, 4 * TILE)), np.empty((2, TILE))
-    prepare(tile, features)
+        factors[j] = -parameters[first + j]
+    factors[features] = 1.0
+    sums, tile = np.zeros((2, panels + 1, 1, 16)), np.zeros((panels, (rows if rows < TILE else TILE) + SPARE_ROWS, 4))
+    parts, r = np.zeros((2, 4 * TILE)), np.zeros((2, TILE))
     for start in range(0, rows, TILE):
-        count = min(TILE, rows - start)
-        pack(X, y, start, count, zeros, ones, tile)
-        _residuals(tile, count, weights, parts, r)
+        count = rows - start if rows - start < TILE else TILE
+        pack(X, y, start, count, no_shift, tile)
+        _residuals(tile, count, factors, parameters[0] * first, parts, r)
+        total = lost = square = 0.0
+        for row in range(count):
+            plain = r[0, row]
+            if len(weights):
+                r[0, row], r[1, row] = pairs.multiply(plain, r[1, row], weights[start + row], 0.0)
+            total, lost = pairs.add_float(total, lost + r[1, row], r[0, row])
+            square += plain * r[0, row]
+        sums[0, panels, 0, 0], sums[1, panels, 0, 0] = pairs.add(
+            sums[0, panels, 0, 0], sums[1, panels, 0, 0], total, lost
+        )
+        sums[0, panels, 0, 1] += square
         for panel in range(panels):
-            high = low = vector(ZEROS)
+            high = low = filled(0.0, 16)
             for row in range(0, count, 4):
                 block = load(tile, (panel, row, 0), 16)
                 high, low = pairs.accumulate(high, low, block, repeated(r, (0, row), 16))
@@ -58,18 +72,44 @@ def gradient(X: np.ndarray, y: np.ndarray, parameters: np.ndarray) -> np.ndarray
     return sums
 
 
-@kernel(types.float64[:, :], SUMS, types.intp)
-def correct(table: np.ndarray, sums: np.ndarray, features: int) -> None:
-    """Adds (RᵀR)⁻¹Aᵀr to the parameters in the table's last row."""
-    size = table.shape[1]
-    step = np.empty(size)
+@kernel(SUMS, VECTOR, VECTOR, types.intp, types.float64)
+def rounded(sums: np.ndarray, parameters: np.ndarray, shift: np.ndarray, features: int, alpha: float) -> np.ndarray:
+    """The gradient for the shifted columns, with the penalty's part. `shift` has an entry for each parameter."""
+    first, ones = len(parameters) - features, sums.shape[1] - 1
+    total, lost = sums[0, ones, 0, 0], sums[1, ones, 0, 0]
+    found = np.zeros(len(parameters))
+    found[0] = total + lost
+    for j in range(features):
+        high, low = _sum_of_four(sums[0, j >> 2, 0], sums[1, j >> 2, 0], j & 3, 4)
+        high, low = pairs.minus_product(high, low, shift[first + j], 0.0, total, lost)
+        found[first + j] = pairs.minus_product(high, low, alpha, 0.0, parameters[first + j], 0.0)[0]
+    return found
+
+
+@kernel(OWN_VECTOR, OWN_VECTOR, types.float64, OWN_MATRIX, OWN_MATRIX, types.intp, types.intp, types.float64)
+def correct(
+    b: np.ndarray,
+    slope: np.ndarray,
+    square: float,
+    R: np.ndarray,
+    columns: np.ndarray,
+    rows: int,
+    first: int,
+    alpha: float,
+) -> tuple[float, float]:
+    """Adds (RᵀR)⁻¹ times the gradient `slope` to b. Returns the new shortfall, and the new sum of squared residuals."""
+    size = len(b)
     for k in range(size):
-        j = k - (size - features) if k >= size - features else features + 1
-        step[k] = _sum_of_four(sums[0, j >> 2, 0], sums[1, j >> 2, 0], j & 3, 4)[0]
-    for k in range(size):
-        step[k] /= table[k, k]
+        R[k, size] = slope[k] / R[k, k]
         for i in range(k + 1, size):
-            step[i] -= step[k] * table[k, i]
-    substitute_back(table, step, step)
-    for k in range(size):
-        table[size, k] += step[k]
+            slope[i] -= R[k, size] * R[k, i]
+    step, moved = slope, 0.0
+    square -= quick.substitute_back(R, size, step)
+    for j in range(first, size):
+        square -= alpha * step[j] * (2 * b[j] + step[j])
+        moved += columns[quick.SHIFT, j] * step[j]
+    for j in range(size):
+        b[j] += step[j] - (moved if j == 0 else 0.0)
+    square = square if square > 0 else 0.0
+    error = quick.noise(rows) * quick.norm(step, columns[quick.NORM])
+    return quick.shortfall(b, error, math.sqrt(square), columns), square

@@ -1,93 +1,102 @@
-"""Hands the user's data to the kernels as float64, in chunks and on all cores, never copying it whole."""
+"""Hands the user's data to the dense kernels as float64, in chunks and on all cores, never copying it whole."""
 
 import sys
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from .threads import in_background, thread_count
+from ..arrays import Matrix, is_sparse
+from .solution import Solution
+from .threads import run_all, thread_count
 
 # Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
-ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**11
-# A thread must have this much work, in multiplications and moves, to repay the 100 µs that waking it takes.
-WORK_PER_THREAD = 2_000_000
-ROWS_PER_THREAD = 256
-FLOAT32 = np.dtype(np.float32)
+ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**10
+# Work is counted in multiplications and moves. This much is done while a helper wakes, so the caller takes it on top
+# of its share; and a thread needs this much to be worth waking.
+HEAD_START, WORK_PER_THREAD = 1_000_000, 1_200_000
+# Long passes are cut into more pieces than threads, of at least this much work, so that a slow core holds none up.
+WORK_PER_PIECE, PIECES_PER_THREAD, ROWS_PER_COLUMN = 40_000_000, 8, 50
+# Integers from here on are measured from the first row before they are rounded to float64.
+LARGE_INTEGER = 2**32
+NO_WEIGHTS = np.zeros(0)
+FLOAT64 = np.dtype(float)
+U, U32 = 2.0**-53, 2.0**-24
+# A column within this many roundoffs of the span of the others may be dependent. float32 has few to spare.
+DEPENDENT = {U: 100 * U, U32: 10 * U32}
 
 
-def work(rows: int, features: int) -> int:
-    return rows * (features + 1) * (features + 14) // 2
+def work(rows: int, features: int, targets: int = 1) -> int:
+    return rows * (features + targets) * (features + 14) // 2 if features + targets > 2 else 5 * rows
 
 
 class Rows:
-    def __init__(self, X: Any, y: Any) -> None:
-        self.columns: list[np.ndarray] = []
-        is_frame = hasattr(X, "iloc") and X.ndim == 2
-        if hasattr(X, "iloc") and hasattr(y, "iloc") and _is_reordered(X.index, y.index):
-            raise ValueError("X and y have the same row labels in different orders; align them first")
-        if is_frame and not _is_one_array(X):
-            self.columns = [_numbers("X", column) for _, column in X.items()]
-            self.shape: tuple[int, ...] = X.shape
-            is_float32 = all(column.dtype == FLOAT32 for column in self.columns)
-        else:
-            array = _numbers("X", X)
-            self.X = array[:, None] if array.ndim == 1 else array
-            self.shape = self.X.shape
-            is_float32 = array.dtype == FLOAT32 and (not is_frame or set(X.dtypes) == {FLOAT32})
-        y = _numbers("y", y)
-        self.y = y[:, 0] if y.shape[1:] == (1,) else y
-        if len(self.shape) != 2 or self.y.shape != self.shape[:1]:
-            raise ValueError(f"X must be rows × features and y one value a row, not {self.shape} and {y.shape}")
-        if 0 in self.shape:
-            raise ValueError(f"X has no {'columns' if self.shape[0] else 'rows'}")
-        self.roundoff = 2.0**-24 if is_float32 else 2.0**-53
-        is_float64 = not self.columns and self.X.dtype == self.y.dtype == np.float64
-        self._chunk = self.shape[0] if is_float64 else max(ELEMENTS_PER_CHUNK // self.shape[1], FEWEST_ROWS)
+    def __init__(self, X: Matrix, Y: np.ndarray, weights: np.ndarray | None, fit_intercept: bool) -> None:
+        """Y is rows × targets."""
+        self.X, self.Y, self.weights = X.values, Y, NO_WEIGHTS if weights is None else weights
+        (self.rows, self.features), self.targets, self.fit_intercept = X.shape, Y.shape[1], fit_intercept
+        self.counted = self.rows if weights is None else int(np.count_nonzero(weights))
+        self.parts: list[Any] = [column[:, None] for column in X.values] if X.is_in_columns else [X.values]
+        self.x_roundoff = U32 if any(part.dtype == np.float32 for part in self.parts) else U
+        self.y_roundoff = U32 if Y.dtype == np.float32 else U
+        self.is_float32 = all(part.dtype == np.float32 for part in (*self.parts, Y))
+        self.origins = [_origin(part) if fit_intercept else None for part in (*self.parts, Y)]
+        is_ready = isinstance(self.X, np.ndarray) and self.X.dtype == Y.dtype == FLOAT64
+        self._chunk = self.rows if is_ready else max(ELEMENTS_PER_CHUNK // (self.features + self.targets), FEWEST_ROWS)
 
-    def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        X = np.array([column[rows] for column in self.columns], float).T if self.columns else self.X[rows]
-        return X.astype(float, copy=False), self.y[rows].astype(float, copy=False)
+    def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        *parts, Y = (_as_floats(part[rows], at) for part, at in zip((*self.parts, self.Y), self.origins, strict=True))
+        return parts[0] if len(parts) == 1 else np.concatenate([part.T for part in parts]).T, Y, self.weights[rows]
 
-    def is_one_piece(self, cost: int = 1) -> bool:
-        return self.shape[0] <= self._chunk and cost * work(*self.shape) < 2 * WORK_PER_THREAD
+    def with_origin(self, solution: Solution) -> Solution:
+        """The solution for the data as given, where integers were measured from the first row."""
+        if all(origin is None for origin in self.origins):
+            return solution
+        sizes = [part.shape[1] for part in (*self.parts, self.Y)]
+        moves = [
+            np.zeros(size) if at is None else at.astype(float) for at, size in zip(self.origins, sizes, strict=True)
+        ]
+        b, factor, shift = solution.parameters, solution.factor, np.concatenate([[0], *moves[:-1]])
+        b[:, 0] += moves[-1] - b @ shift
+        if not factor or self.rows <= self.features:
+            return solution
+        return solution._replace(
+            factor=factor._replace(shift=factor.shift + (shift if factor.order is None else shift[factor.order]))
+        )
 
     def reduce(
-        self,
-        function: Callable[..., np.ndarray],
-        merge: Callable[..., np.ndarray],
-        longest: int = sys.maxsize,
-        cost: int = 1,
-    ) -> np.ndarray:
+        self, function: Callable[..., np.ndarray], merge: Callable[..., np.ndarray], longest: int = sys.maxsize,
+        cost: float = 1,
+    ) -> np.ndarray:  # fmt: skip
         """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order."""
-        rows, step = self.shape[0], min(longest, self._chunk)
-        if rows <= step and self.is_one_piece(cost):
-            return function(*self[:])
+        step, total = min(longest, self._chunk), int(cost * work(self.rows, self.features, self.targets))
 
-        def share(start: int, stop: int) -> np.ndarray:
+        def piece(start: int, stop: int) -> np.ndarray:
             return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
 
-        threads = max(min(thread_count(), rows // ROWS_PER_THREAD, cost * work(*self.shape) // WORK_PER_THREAD), 1)
-        edges = [rows * i // threads for i in range(threads + 1)]
-        others = in_background(share, edges[1:-1], edges[2:])
-        return reduce(merge, others, share(*edges[:2]))
+        if total < 2 * WORK_PER_THREAD or (threads := min(thread_count(), total // WORK_PER_THREAD)) == 1:
+            return piece(0, self.rows)
+        rounds = (
+            min(total // WORK_PER_PIECE, self.rows // (ROWS_PER_COLUMN * (self.features + self.targets))) // threads
+        )
+        count, ahead = threads * min(max(rounds, 1), PIECES_PER_THREAD), self.rows * HEAD_START // total
+        edges = sorted({0, *(ahead + (self.rows - ahead) * i // count for i in range(1, count + 1))})
+        return reduce(merge, run_all([partial(piece, *ends) for ends in pairwise(edges)], threads))
 
 
-def _numbers(name: str, values: Any) -> np.ndarray:
-    array: np.ndarray = values.to_numpy() if hasattr(values, "iloc") else np.asarray(values)  # asarray is slow there
-    if array.dtype.kind not in "fiubO" or (hasattr(type(values), "recordmask") and values.mask.any()):
-        raise ValueError(f"{name} must hold real numbers, none of them masked, not {array.dtype}")
-    try:
-        return array.astype(float) if array.dtype.kind == "O" else array
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} holds a missing value or text: {error}") from None
+def _origin(part: Any) -> np.ndarray | None:
+    if part.dtype.kind not in "iu" or part.dtype.itemsize < 8 or is_sparse(part):
+        return None
+    is_large = abs(part[0].astype(float)) >= LARGE_INTEGER
+    return np.where(is_large, part[0], part.dtype.type(0)) if is_large.any() else None
 
 
-def _is_reordered(index: Any, other: Any) -> bool:
-    return not index.equals(other) and len(index) == len(other) and bool(index.isin(other).all())
-
-
-def _is_one_array(frame: Any) -> bool:
-    """Whether a DataFrame turns into an array without a large copy."""
-    return bool(frame.size <= ELEMENTS_PER_CHUNK or np.may_share_memory(frame.iloc[:1].values, frame.iloc[:1].values))
+def _as_floats(chunk: Any, origin: np.ndarray | None) -> np.ndarray:
+    if origin is None:
+        return (chunk if isinstance(chunk, np.ndarray) else chunk.toarray()).astype(float, copy=False)
+    # In two halves, each exact, since the difference of two int64 need not fit one.
+    return ((chunk >> 32).astype(float) - (origin >> 32)) * 2.0**32 + (
+        (chunk & 0xFFFFFFFF).astype(float) - (origin & 0xFFFFFFFF)
+    )

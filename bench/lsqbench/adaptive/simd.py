@@ -135,7 +135,30 @@ def tiled(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes:
 
 @_operation(lambda a, b, c: a)
 def fma(context: Any, builder: Any, call: Any, a: Any, b: Any, c: Any) -> Any:
-    """a·b + c, rounded once. Takes floats or vectors."""
-    name = f"llvm.fma.v{a.type.count}f64" if isinstance(a.type, ir.VectorType) else "llvm.fma.f64"
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(a.type, [a.type] * 3), name)
+    """a·b + c, rounded once, as double-double needs. Slow on a CPU that cannot do it. Takes floats or vectors."""
+    return _fused("fma", builder, a, b, c)
+
+
+@_operation(lambda a, b, c: a)
+def muladd(context: Any, builder: Any, call: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c in whichever way is quickest on this CPU. Takes floats or vectors."""
+    return _fused("fmuladd", builder, a, b, c)
+
+
+def _fused(name: str, builder: Any, a: Any, b: Any, c: Any) -> Any:
+    kind = f"v{a.type.count}f64" if isinstance(a.type, ir.VectorType) else "f64"
+    function = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(a.type, [a.type] * 3), f"llvm.{name}.{kind}"
+    )
     return builder.call(function, [a, b, c])
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def filled(_: Any, scalar: Any, lanes: Any) -> Any:
+    """A vector with this float in every lane."""
+
+    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        return _assembled(builder, [values[0]] * lanes.literal_value)
+
+    kind = _of_lanes(lanes)
+    return kind and (kind(types.float64, lanes), write)

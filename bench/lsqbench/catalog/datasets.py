@@ -1,152 +1,154 @@
 """Turns names, files, arrays and DataFrames into datasets, and datasets into problems of a given size."""
 
-import importlib
 import inspect
 import os
-import sys
-import traceback
 import zlib
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
-from ..errors import UsageError, unknown
+from ..errors import UsageError, shareable, unknown
 from ..problem import Problem, checked
-from . import files
+from . import files, specs
 from .loader import load
-from .registry import Source, lookup, registered
+from .reading import Reading
+from .registry import Registry, lookup, registered
+from .source import Source
+from .specs import Spec
 
-# A name with optional knobs, a path, a DataFrame, (DataFrame, target) or (X, y).
+# A name with optional knobs, a path, a DataFrame, (DataFrame, target), (X, y) or a Problem.
 DatasetSpec = Any
+# The size of a generated dataset that names none with ROWS and FEATURES.
+ROWS, FEATURES = 2_000, 10
+# To see whether its size follows `rows`, smaller data is asked for twice as many, and larger data for half.
+MOST_ROWS_TO_DOUBLE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Either a file that makes data, or the user's data itself."""
+    """Either a file that makes data, or the user's data itself. A file's code runs only when it is asked for data."""
 
     name: str
     digest: str
-    spec: str = ""  # the name or path that finds it again; empty for data in memory
+    spec: Spec  # finds it again
     source: Source | None = None
-    knobs: dict[str, str] = field(default_factory=dict)
     data: Problem | None = None
     predictors: tuple[str, ...] = ()  # those to keep, of a file that names its own
 
-    @property
-    def knob_text(self) -> str:
-        return ",".join(f"{name}={value}" for name, value in sorted(self.knobs.items()))
+    def with_knobs(self, knobs: dict[str, str]) -> "Dataset":
+        known = knobs_of(self.source) if self.source else []
+        for name in knobs:
+            if known is not None and name not in known:
+                raise unknown(f"knob of {self.name}", name, known)
+        return replace(self, spec=structs.replace(self.spec, knobs=knobs))
+
+    def constant(self, name: str) -> Any:
+        return getattr(self._loaded[0], name, None) if self.source else None
 
     @property
     def hard(self) -> bool:
         return bool(self.constant("HARD") or (self.data and self.data.certified))
 
-    def constant(self, name: str) -> Any:
-        return self.source.constant(name) if self.source else None
-
-    def with_knobs(self, text: str) -> "Dataset":
-        pairs = [[part.strip() for part in knob.split("=")] for knob in text.split(",") if knob]
-        if not all(len(pair) == 2 and all(pair) for pair in pairs):
-            raise UsageError(f'cannot read the knobs "{text}". Write {self.name}:knob=value,knob=value.')
-        return replace(self, knobs=dict(pairs))
+    def make(self, rows: int, features: int, seed: int) -> tuple[Problem, bool]:
+        """The problem with this many rows, and whether it was resampled to get them. A generator may round."""
+        problem = self.original(rows, features, seed)
+        if problem.rows == rows or not self.has_own_size(problem.rows, features, seed):
+            return problem, False
+        return problem.resampled(rows, self._rng(seed)), True
 
     def original(self, rows: int, features: int, seed: int) -> Problem:
         """What the dataset gives when asked for this size. Real data keeps its own."""
         if self.data:
             return self.data
-        try:
-            with redirect_stdout(sys.stderr):
-                make = self._function()
-                made = make(rows, features, self._rng(seed), **self._arguments(make))
-            if not isinstance(made, tuple | list) or len(made) != 2:
-                raise UsageError("make must return X, y.")
-            names = self.constant("PREDICTORS")
-            problem = checked(*made, predictors=tuple(map(str.strip, names.split(","))) if names else ())
-            return problem.narrowed(self.predictors) if self.predictors else problem
-        except UsageError as error:
-            raise UsageError(f"dataset {self.name}: {error}") from None
-        except Exception as error:
-            assert self.source
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == str(self.source.path)]
-            where = f" ({self.source.path.name}, line {lines[-1]})" if lines else ""
-            raise UsageError(f"dataset {self.name}: {type(error).__name__}: {error}{where}") from error
+        make = self._loaded[1]
+        if not callable(make):
+            raise UsageError("it defines no make(rows, features, rng).")
+        known = list(inspect.signature(make).parameters.values())[3:]
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known):
+            for name in self.spec.knobs.keys() - {parameter.name for parameter in known}:
+                raise unknown("knob", name, (parameter.name for parameter in known))
+        made = make(rows, features, self._rng(seed), **self.spec.arguments)
+        if isinstance(made, tuple | list) and len(made) == 2:
+            made = Problem(*made)
+        if not isinstance(made, Problem):
+            raise UsageError("make must return X, y or an lsqbench.Problem.")
+        if names := self.constant("PREDICTORS"):
+            made = replace(
+                made, predictors=tuple(map(str.strip, names.split(",") if isinstance(names, str) else names))
+            )
+        return checked(made).narrowed(self.predictors) if self.predictors else checked(made)
 
-    def make(self, rows: int, features: int, seed: int) -> tuple[Problem, bool]:
-        """The problem with this many rows, and whether it had to be resampled to get them."""
-        problem = self.original(rows, features, seed)
-        if len(problem.y) == rows:
-            return problem, False
-        return problem.resampled(rows, self._rng(seed)), True
+    def has_own_size(self, given_rows: int, features: int, seed: int) -> bool:
+        """Whether it gives these same rows however many are asked for, as real data does."""
+        other = 2 * given_rows + 1 if given_rows <= MOST_ROWS_TO_DOUBLE else given_rows // 2
+        return self.original(other, features, seed).rows == given_rows
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        assert self.source
+        return load(self.source.path, self.source.code, self.source.entry, "make")
 
     def _rng(self, seed: int) -> np.random.Generator:
         return np.random.default_rng([seed, zlib.crc32(self.name.encode())])
 
-    def _function(self) -> Callable[..., Any]:
-        assert self.source
-        module, _, name = self.source.module.partition(":")
-        loaded = importlib.import_module(module) if module else load(self.source.path, self.source.code)
-        function: Callable[..., Any] = getattr(loaded, name or "make")
-        return function
 
-    def _arguments(self, make: Callable[..., Any]) -> dict[str, Any]:
-        known = list(inspect.signature(make).parameters)[3:]
-        for name in self.knobs.keys() - known:
-            raise unknown("knob", name, known)
-        return {name: _knob_value(text) for name, text in self.knobs.items()}
-
-
-def resolve(specs: Sequence[DatasetSpec], target: str | None, predictors: Sequence[str]) -> list[Dataset]:
+def resolve(given: Sequence[DatasetSpec], reading: Reading) -> list[Dataset]:
     known = registered("dataset")
     datasets: dict[tuple[str, str], Dataset] = {}
-    for spec in specs:
-        if isinstance(spec, str | os.PathLike):
-            dataset = _named(os.fspath(spec), known, target, predictors)
+    unnamed = 0
+    for each in given:
+        if isinstance(each, str | os.PathLike | Spec):
+            dataset = _named(each if isinstance(each, Spec) else specs.parse(each), known, reading)
         else:
-            problem = _in_memory(spec, target, predictors)
-            count = sum(not other.spec for other in datasets.values())
-            dataset = Dataset(f"data_{count + 1}" if count else "data", problem.digest(), data=problem)
-        if any(other.name == dataset.name and other.digest != dataset.digest for other in datasets.values()):
+            problem = _in_memory(each, reading)
+            unnamed += not problem.name
+            name = shareable(problem.name) or (f"data_{unnamed}" if unnamed > 1 else "data")
+            dataset = Dataset(name, problem.digest(), Spec(), data=problem)
+        twin = datasets.setdefault((dataset.name, dataset.spec.knob_text), dataset)
+        others = [other.digest for other in datasets.values() if other.name == dataset.name]
+        if set(others) != {dataset.digest} or twin.spec.knobs != dataset.spec.knobs:
             raise UsageError(f'two different datasets are called "{dataset.name}". Rename one.')
-        datasets[dataset.name, dataset.knob_text] = dataset
-    is_table = any(dataset.data and dataset.data.notes for dataset in datasets.values())
-    if not is_table and (target or (predictors and not any(dataset.predictors for dataset in datasets.values()))):
-        raise UsageError("--target and --predictors choose columns of a table, and no dataset here is one.")
+    if not any(dataset.data and dataset.data.notes for dataset in datasets.values()):
+        is_narrowed = any(dataset.predictors for dataset in datasets.values())
+        for option in reading.table_options + (["--predictors"] if reading.predictors and not is_narrowed else []):
+            raise UsageError(f"{option} is for a table, and no dataset here is one.")
     return list(datasets.values())
 
 
-def _named(spec: str, known: dict[str, list[Source]], target: str | None, predictors: Sequence[str]) -> Dataset:
-    path = Path(spec).expanduser()
-    head, _, knobs = (spec, "", "") if os.path.isfile(path) else spec.partition(":")  # noqa: PTH113
-    is_path = os.path.lexists(path) or "." in head or os.sep in head
-    if is_path and head not in known and not head.endswith(".py"):
-        problem = files.read(path, target, predictors)
-        return Dataset(path.name, problem.digest(), str(path.resolve()), data=problem)
-    name, source = lookup("dataset", head, known)
-    kept = tuple(predictors) if source.constant("PREDICTORS") else ()
-    spec = name if name == head else str(source.path)
-    return Dataset(name, source.digest, spec, source, predictors=kept).with_knobs(knobs)
+def knobs_of(source: Source) -> list[str] | None:
+    parameters = source.parameters("make")
+    return None if parameters is None else parameters[3:]
 
 
-def _in_memory(spec: DatasetSpec, target: str | None, predictors: Sequence[str]) -> Problem:
-    if isinstance(spec, tuple | list) and len(spec) == 2:
-        X, y = spec
+def _named(spec: Spec, known: Registry, reading: Reading) -> Dataset:
+    path = Path(spec.location).expanduser()
+    is_path = os.path.lexists(path) or "." in spec.location or os.sep in spec.location
+    if is_path and spec.location not in known and path.suffix != ".py":
+        problem = files.read(path, reading)
+        dataset = Dataset(shareable(path.name), problem.digest(), Spec(str(path.absolute())), data=problem)
+    else:
+        name, source = lookup("dataset", spec.location, known)
+        kept = reading.predictors if b"PREDICTORS" in source.code else ()
+        location = name if name == spec.location else str(source.path)
+        dataset = Dataset(name, source.digest, Spec(location), source, predictors=kept)
+    return dataset.with_knobs(spec.knobs)
+
+
+def _in_memory(given: DatasetSpec, reading: Reading) -> Problem:
+    if isinstance(given, Problem):
+        return checked(given)
+    if isinstance(given, tuple | list) and len(given) == 2:
+        X, y = given
         if not (hasattr(X, "columns") and isinstance(y, str)):
-            return checked(X, y, predictors=tuple(map(str, getattr(X, "columns", ()))))
-        spec, target = X, y
-    if not hasattr(spec, "iloc") or not hasattr(spec, "columns"):
-        raise UsageError(f"a dataset is a name, a path, (X, y) or a pandas DataFrame, not {type(spec).__name__}.")
+            return checked(Problem(X, y))
+        given, reading = X, structs.replace(reading, targets=(y,))
+    if not hasattr(given, "columns"):
+        raise UsageError(f"a dataset is a name, a path, (X, y), a Problem or a DataFrame, not {type(given).__name__}.")
     from .tables import from_frame
 
-    return from_frame(spec, target, predictors)
-
-
-def _knob_value(text: str) -> float | int | str:
-    try:
-        number = float(text)
-    except ValueError:
-        return text
-    return int(text) if text.lstrip("+-").isdigit() else number
+    return from_frame(given, reading)

@@ -25,10 +25,11 @@ def parse(text: str) -> Problem:
         X = np.column_stack([X[:, 0] ** k for k in terms if k])
     if X.shape[1] != np.count_nonzero(terms):
         raise UsageError("its certified values do not match its columns. Fetch it again.")
-    return checked(
+    problem = Problem(
         np.ascontiguousarray(X),
         y.copy(),
         fit_intercept=0 in terms,
         predictors=tuple(f"B{k}" for k in terms if k),
         certified=tuple(float(value) for _, value in estimates),
     )
+    return checked(problem)

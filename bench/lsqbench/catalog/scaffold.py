@@ -17,7 +17,7 @@ def solve(X, y, fit_intercept=True):
 
     Without an intercept, return the slopes alone. Do not change X or y, and keep nothing between calls.
     """
-    A = np.column_stack([np.ones(len(y), X.dtype), X]) if fit_intercept else X
+    A = np.column_stack([np.ones(len(y)), X]) if fit_intercept else X
     return np.linalg.lstsq(A, y, rcond=None)[0]
 ''',
     "dataset": '''"""One line that says where such data arises."""

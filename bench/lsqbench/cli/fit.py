@@ -1,41 +1,58 @@
 """lsqbench fit"""
 
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import Predictors, Solvers, Target, names
+from . import options
+from .options import names
 
 
 def fit(
     dataset: Annotated[str, Argument(metavar="NAME|FILE")],
-    solvers: Solvers = None,
-    target: Target = None,
-    predictors: Predictors = "",
+    solvers: options.Solvers = None,
+    ridge: Annotated[float | None, Option(metavar="ALPHA", help="A penalty on the slopes' squares.")] = None,
+    no_intercept: options.NoIntercept = False,
+    targets: options.Targets = None,
+    predictors: options.Predictors = "",
+    weights: options.Weights = None,
+    categorical: options.Categorical = "",
+    exclude: options.Exclude = "",
+    na: options.Na = None,
+    sheet: options.Sheet = None,
     subsets: Annotated[bool, Option("--subsets", help="Find the best predictors for each subset size.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object, and draw nothing.")] = False,
     out: Annotated[Path, Option(metavar="DIR", help="Where to put the plot.")] = Path("results"),
-    no_plots: Annotated[bool, Option("--no-plots", help="Draw no plot.")] = False,
+    no_plots: options.NoPlots = False,
 ) -> None:
-    """Look at the fit: its equation, errors and residuals."""
-    import msgspec
+    """Look at the exact fit: its equation, errors and residuals. The function lsqbench.fit is our fast solver."""
+    from .. import api, arrays
 
-    from ..report import model, terminal
-    from ..runner.fitting import fitted
+    api.check_system()
+    from ..catalog.reading import Reading
+    from ..describe import describe, words
+    from ..report.terminal import paragraphs
 
+    reading = Reading(
+        targets=tuple(targets or ()),
+        predictors=names(predictors),
+        weights=weights,
+        categorical=names(categorical),
+        exclude=names(exclude),
+        na=tuple(na or ()),
+        sheet=sheet,
+        intercept=not no_intercept,
+    )
     chosen = solvers or ([] if as_json or subsets else None)
-    result, problem, predicted = fitted(dataset, chosen, target, names(predictors), subsets)
+    found = describe(dataset, chosen, reading, () if ridge is None else (arrays.penalty(ridge),), subsets)
     if as_json:
-        sys.stderr.write(terminal.paragraphs([*result["notes"], ""]))
-        print(msgspec.json.format(msgspec.json.encode(result).decode(), indent=1))
+        sys.stderr.write(f"{paragraphs(found.notes)}\n" if found.notes else "")
+        print(found.as_json())
         return
-    print(model.render(result))
+    print(words.render(found))
     if not no_plots:
-        from ..report import plots
-        from ..report.plots.model import fit as draw
+        from ..describe import plot
 
-        plot = plots.Plot(f"fit {result['dataset']}", "", partial(draw, result["dataset"], problem, predicted))
-        print("\nPlot:", *plots.save(plots.with_file_names([plot]), out))
+        print("\nPlot:", *plot.save(found, out))

@@ -10,16 +10,27 @@ from ..errors import UsageError
 
 Solvers = Annotated[
     list[str] | None,
-    Option("--solver", "-s", metavar="NAME|FILE.py", help="A solver to run. Repeat for more."),
+    Option("--solver", "-s", metavar="NAME|FILE.py", help="A solver (NAME:knob=value). Repeat for more."),
 ]
-Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of a table to fit. Default: the last.")]
+Targets = Annotated[
+    list[str] | None,
+    Option("--target", metavar="COLUMN", help="The column of a table to fit; by default the last. Repeat for more."),
+]
 Predictors = Annotated[str, Option(metavar="A,B", help="The columns to fit it from. Default: all that can be used.")]
+Weights = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds each row's weight.")]
+Categorical = Annotated[str, Option(metavar="A,B", help="Columns to take as categories, whatever they hold.")]
+Exclude = Annotated[str, Option(metavar="A,B", help="Columns to leave out.")]
+Na = Annotated[list[str] | None, Option(metavar="CODE", help='A code for a missing value, or "none". Repeat for more.')]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
+NoIntercept = Annotated[bool, Option("--no-intercept", help="Fit through the origin.")]
+Baseline = Annotated[str | None, Option(metavar="NAME", help="The solver that ratios refer to. Default: the best.")]
+NoPlots = Annotated[bool, Option("--no-plots", help="Draw no plots.")]
 Folder = Annotated[Path | None, Argument(metavar="[DIR]", help="A run's folder. Default: the latest in ./results.")]
 
 
-def names(text: str) -> list[str]:
+def names(text: str) -> tuple[str, ...]:
     """Quotes keep a name with a comma whole."""
-    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
+    return tuple(name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip())
 
 
 def numbers(option: str, text: str | None) -> list[float]:

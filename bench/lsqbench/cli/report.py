@@ -1,23 +1,44 @@
 """lsqbench report"""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from .options import Folder
+from typer import Argument, Option
+
+from . import options
 
 if TYPE_CHECKING:
-    from ..api import Result
+    from ..store.cases import Run
 
 
-def report(folder: Folder = None) -> None:
-    """Show a stored run, and draw its plots and report again."""
+def report(
+    folders: Annotated[
+        list[Path] | None,
+        Argument(metavar="[DIR]...", help="Runs' folders; several are drawn together. Default: the latest run."),
+    ] = None,
+    solvers: Annotated[
+        list[str] | None, Option("--solver", "-s", metavar="NAME", help="Show only this solver. Repeat for more.")
+    ] = None,
+    baseline: options.Baseline = None,
+    all_plots: Annotated[bool, Option("--all-plots", help="Draw every plot, not only the ten most telling.")] = False,
+) -> None:
+    """Show a stored run and draw its plots and report again, or draw several runs together."""
     from .. import api
-    from ..report import files, terminal
+    from ..report import files, tables, terminal, views
 
-    result = api.load(folder)
-    files.write(result.run, result.folder, with_plots=True)
-    print(terminal.paragraphs(result.run.manifest.notes))
-    show(result)
+    results = [api.load(folder) for folder in folders or [None]]  # type: ignore[list-item]
+    runs = views.of({result.folder: result.run for result in results}, solvers or (), baseline)
+    folder = results[-1].folder
+    if len(runs) == 1:
+        (run,) = runs.values()
+        files.write(run, folder, with_plots=True, all_plots=all_plots, with_tables=not solvers)
+        show(run, folder)
+    else:
+        files.write_together(runs, folder / "compare", all_plots)
+        print(f"{terminal.table(tables.side_by_side(runs))}\n\nPlots: {folder / 'compare'}")
 
 
-def show(result: "Result") -> None:
-    print(f"\n{result}\n\nReport: {result.folder / 'report.html'}")
+def show(run: "Run", folder: Path) -> None:
+    from ..report import terminal
+
+    print(terminal.render(run, f"Report: {folder / 'report.html'}"))

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..store.records import Case, Cell, Run
+from ..errors import printable
+from ..store.cases import Case, Cell, Run
 from . import findings, tables, text
 from .tables import Table
 
@@ -23,13 +24,12 @@ def write(run: Run, folder: Path, picture_format: str) -> list[Path]:
     }
     for name, content in texts.items():
         (folder / name).write_text(content, encoding="utf-8")
-    return [folder / name for name in texts] + plots.save(plots.of_run(run), folder, picture_format)
+    return [folder / name for name in texts] + plots.save(plots.of_run(run, all_plots=True), folder, picture_format)
 
 
 def markdown(run: Run) -> str:
-    answer = "\n".join(f"- {_escaped(line)}" for line in findings.answer(run))
-    shown = [*tables.times(run), *tables.digits(run), tables.standings(run)]
-    return "\n\n".join([answer, *map(_markdown_table, shown), _escaped(tables.KEY)]) + "\n"
+    answer = "\n".join(f"- {_escaped(line)}" for line in (*findings.answer(run), *findings.caveats(run)))
+    return "\n\n".join([answer, *map(_markdown_table, tables.main(run))]) + "\n"
 
 
 def pytest_benchmark(run: Run) -> dict[str, Any]:
@@ -43,21 +43,24 @@ def pytest_benchmark(run: Run) -> dict[str, Any]:
             "cpu": {"brand_raw": machine.cpu, "count": machine.cores},
         },
         "commit_info": {},
-        "benchmarks": [_benchmark(case, cell) for case in run.cases for cell in case.cells if cell.status == "ok"],
+        "benchmarks": [_benchmark(case, cell) for case in run.cases for cell in case.cells if cell in case.correct],
         "datetime": run.manifest.started,
         "version": "5.0.0",
     }
 
 
 def _benchmark(case: Case, cell: Cell) -> dict[str, Any]:
-    group = f"{text.dataset(case)}-{case.rows}x{case.features}-{case.dtype}-{case.threads}t"
+    key = case.key
+    group = "-".join(
+        [text.dataset(case), f"{key.rows}x{key.features}", key.dtype, f"{key.threads}t", *text.traits(case)]
+    )
     return {
         "group": group,
         "name": f"{cell.solver}[{group}]",
         "fullname": f"lsqbench::{cell.solver}[{group}]",
         "params": case.key._asdict() | {"solver": cell.solver},
         "param": group,
-        "extra_info": {"digits": cell.digits, "peak_bytes": cell.peak_bytes},
+        "extra_info": {"seconds": cell.seconds, "digits": cell.digits, "peak_bytes": cell.outcome.peak_bytes},
         "options": {},
         "stats": _statistics(list(cell.samples)),
     }
@@ -79,12 +82,12 @@ def _statistics(samples: list[float]) -> dict[str, Any]:
 
 def _markdown_table(table: Table) -> str:
     header, *rows = (" | ".join(map(_escaped, row)) for row in (table.header, *table.rows))
-    rule = " | ".join([":--"] + ["--:"] * (len(table.header) - 1))
+    rule = " | ".join(":--" if j in table.words else "--:" for j in range(len(table.header)))
     body = "\n".join(f"| {line} |" for line in (header, rule, *rows))
     notes = "\n".join(f"- {_escaped(note)}" for note in table.notes)
-    return "\n\n".join(filter(None, (f"### {_escaped(table.title)}", body, notes)))
+    return "\n\n".join(filter(None, (table.title and f"### {_escaped(table.title)}", body, notes)))
 
 
 def _escaped(words: str) -> str:
-    words = text.printable(words).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    words = printable(words).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"([\\`*\[\]|$~#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=])", r"\\\1", words)

@@ -1,18 +1,24 @@
 """Writes everything in a run's folder that is derived from its measurements."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from ..store.records import Run
+from ..store.cases import Run
 from . import page, summary
 
 
-def write(run: Run, folder: Path, with_plots: bool) -> None:
-    summary.write(run, folder)
+def write(run: Run, folder: Path, with_plots: bool, all_plots: bool = False, with_tables: bool = True) -> None:
+    if with_tables:
+        summary.write(run, folder)
     pictures = []
     if with_plots:
         from . import plots  # matplotlib takes half a second to import
 
-        chosen = plots.of_run(run)
-        paths = plots.save(chosen, folder / "plots")
-        pictures = [(path, plot.dataset, plot.caption) for path, plot in zip(paths, chosen, strict=True)]
+        pictures = plots.save(plots.of_run(run, all_plots), folder / "plots")
     (folder / "report.html").write_text(page.render(run, pictures), encoding="utf-8")
+
+
+def write_together(runs: Mapping[str, Run], folder: Path, all_plots: bool = False) -> list[Path]:
+    from . import plots
+
+    return plots.save(plots.of_runs(runs, all_plots), folder)

@@ -3,89 +3,109 @@
 import itertools
 import math
 import statistics
-from collections import defaultdict
-from collections.abc import Sequence
 
-from ..store.records import Case, Cell, Run
-from ..timing import stats
-from . import text
-from .ranking import ranking
-from .series import Series, by_size, label
-from .summary import correct, seconds, winners
+from ..status import Status
+from ..store.cases import Case, Cell, Run
+from . import ranking, text
+from .series import Series, by_size, label, main_case
 
-BASELINE = "lstsq"
-# Hard cases get lines of their own only while there are this few.
-FEW_CASES = 3
-# Above this share of time lost to other programs, the run says so.
-NOISY = 0.25
+OURS = "adaptive"
+# A run of this few solvers is summed up solver by solver.
+FEW_SOLVERS = 3
+# The slowest solver gets a sentence when it takes this many times as long as the best that is not ours.
+FAR_SLOWER = 100
+# A run of this few solvers has room for their messages.
+SMALL_RUN = 5
+# Loading is mentioned from this many seconds in a small run, and in a large one beyond what any library takes.
+SLOW_LOAD, VERY_SLOW_LOAD = 1.0, 5.0
 # Growth is fitted to the largest sizes, where fixed costs have faded.
 SIZES_FOR_GROWTH = 3
+RUN_AGAIN = "Run again when it is idle, or with a longer --budget."
 
 
 def answer(run: Run) -> list[str]:
-    """The lines that come first: who wins, who was wrong, and any reason for doubt."""
-    shown = featured(run)
-    lines = [f"{label(run, series.cases[-1])}: {headline(series.cases[-1])}." for series in shown]
-    easy = [case for case in run.cases if not case.hard]
-    if easy and len(easy) < len(run.cases):
-        lines.append(f"Fastest on easy data: {_best(easy)}.")
-    if len(run.cases) > 1:
-        lines.append(f"Fastest that was right everywhere: {_best(run.cases, len(run.cases))}.")
-    for title, statuses in (
-        ("Wrong or inaccurate", ("wrong", "inaccurate")),
-        ("Failed", ("mutated_input", "error", "crashed", "timeout", "out_of_memory")),
-    ):
-        cases: dict[str, int] = defaultdict(int)
-        for cell in (cell for case in run.cases for cell in case.cells if cell.status in statuses):
-            cases[cell.solver] += 1
-        if cases:
-            counts = ", ".join(f"{solver} ({number})" for solver, number in cases.items())
-            lines.append(f"{title}, out of {text.count(len(run.cases), 'case')}: {counts}.")
-    return lines + caveats(run)
-
-
-def featured(run: Run) -> list[Series]:
-    """The series whose times are shown in full. Many hard cases are better seen as one grid of digits."""
-    every = by_size(run)
-    return [series for series in every if not series.hard or len(every) <= FEW_CASES] or [
-        series for series in every if len(series.cases) > 1 and len({case.dataset for case in run.cases}) == 1
-    ]
-
-
-def headline(case: Case) -> str:
-    first, cells = winners(case), correct(case)
-    if not first:
-        return "no solver was correct"
-    sentence = f"fastest correct solver is {first[0]}"
-    if len(first) > 1:
-        sentence = f"fastest correct solvers are {text.listed(first)} (a tie)"
-    rivals = [cell for cell in (case.cell(BASELINE), *cells) if cell and cell.samples and cell.solver not in first]
-    best = next(cell for cell in cells if cell.solver == first[0])
-    if rival := next((cell for cell in rivals if stats.is_faster(best.samples, cell.samples)), None):
-        sentence += f", {text.times(stats.ratio(rival.samples, best.samples))} faster than {rival.solver}"
-        sentence += "" if rival.status == "ok" else f", which is {rival.status} here"
-    return sentence
-
-
-def caveats(run: Run) -> list[str]:
-    lines = []
-    if len(run.cases) < len(run.manifest.cases):
-        lines.append(f"Unfinished: {len(run.cases)} of {len(run.manifest.cases)} cases. --resume does the rest.")
-    if run.cases and (noise := statistics.mean(case.noise for case in run.cases)) > NOISY:
-        lines.append(
-            f"The machine was noisy: other work disturbed it for {noise:.0%} of the time. "
-            "Trust ratios more than times, or run again when it is idle."
-        )
-    if len(hardware := sorted({case.machine.hardware for case in run.cases})) > 1:
-        lines.append(f"Cases ran on different hardware, shown apart: {'; '.join(hardware)}.")
+    """Who is fastest, and who was right."""
+    case = main_case(run)
+    if not case:
+        return ["Nothing was measured."]
+    lines = [f"{label(run, case)}: {headline(run, case)}"]
+    standings = [standing for standing in ranking.standings(run) if standing.ran]
+    if len(standings) > FEW_SOLVERS:
+        lines += _slowest(run, case)
+    if len(run.measured) > 1 and any(standing.faults for standing in standings):
+        lines.append(f"Right in every case that it ran: {_right_everywhere(standings)}.")
     return lines
 
 
-def scaling(series: Series) -> list[str]:
-    """How time grows along a sweep, and where the winner changes."""
-    growth = {solver: _exponent(series, solver) for solver in (cell.solver for cell in series.cases[0].cells)}
-    exponents = ", ".join(f"{solver} {k:.2f}" for solver, k in growth.items() if k is not None)
-    leaders = [(size, first) for size, case in zip(series.sizes, series.cases, strict=True) if (first := winners(case))]
+def best(run: Run) -> str | None:
+    case = main_case(run)
+    return case.correct[0].solver if case and case.correct else None
+
+
+def headline(run: Run, case: Case) -> str:
+    if not case.correct:
+        closest = max((cell for cell in case.cells if cell.time), key=lambda cell: cell.digits or 0, default=None)
+        nearest = f" The closest is {closest.solver}, with {closest.digits:.1f} digits." if closest else ""
+        return f"no solver was correct.{nearest}"
+    first, *rivals = (cell for cell in case.correct if cell is ranking.best_variant(run, case, run.family(cell)))
+    if first.is_disturbed or any(cell.is_disturbed for cell in rivals[:1]):
+        return f"the machine was too busy to tell which correct solver is fastest. {RUN_AGAIN}"
+    tied = [first.solver, *(cell.solver for cell in rivals if not case.is_faster(first, cell))]
+    sentence = f"the fastest correct solver is {first.solver} ({text.seconds(first.seconds)})."
+    if len(tied) > 1:
+        sentence = f"the fastest correct solvers are {text.listed(tied)} (a tie, at {text.seconds(first.seconds)})."
+    few = len({run.family(cell) for cell in case.cells if cell.time}) <= FEW_SOLVERS
+    others = [cell for cell in rivals if not _is_ours(run, cell)]
+    if _is_ours(run, first) and others and len(rivals) > 1:
+        sentence += f" The fastest that is not ours is {others[0].solver} ({text.seconds(others[0].seconds)})."
+    compared = rivals if few else (others or rivals)[:1]
+    if (base := ranking.reference(run, case)) and base is not first:
+        compared = [base]
+    gains = [_gain(case, first, cell) for cell in compared if not cell.is_disturbed and case.is_faster(first, cell)]
+    return f"{sentence} {first.solver} is {text.listed(gains)}." if gains else sentence
+
+
+def caveats(run: Run) -> list[str]:
+    """Reasons for doubt, and how the run ended."""
+    lines = [f"{label(run, case)}: {case.cells[0].message}" for case in run.cases if not case.facts.has_data]
+    if not run.is_whole:
+        lines.append(f"Unfinished: {len(run.cases)} of {len(run.manifest.cases)} cases. --resume does the rest.")
+    elif run.manifest.format > 1 and not run.end:
+        lines.append("Interrupted before the budget was spent. --resume narrows the intervals.")
+    elif run.end and run.end.reason == "first pass":
+        lines.append(
+            f"One call of every cell took {run.end.at:.1f} s, longer than the budget, so the run ended there and its "
+            "times are rough. Raise --budget."
+        )
+    if busy := [case for case in run.measured if any(cell.is_disturbed for cell in case.cells)]:
+        cells = text.count(sum(cell.is_disturbed for case in busy for cell in case.cells), "cell")
+        lines.append(f"Other programs ran beside every sample of {cells} (marked ?), which may read slow. {RUN_AGAIN}")
+    if len(run.hardware) > 1:
+        lines.append(f"Cases ran on different hardware, shown apart: {'; '.join(run.hardware)}.")
+    loads = {run.family(cell): cell.software.load_seconds or 0 for case in run.cases[::-1] for cell in case.cells}
+    least = SLOW_LOAD if is_small(run) else VERY_SLOW_LOAD
+    if slow := [f"{name} {text.seconds(seconds, 2)}" for name, seconds in loads.items() if seconds >= least]:
+        lines.append(f"Slow to load, before any call: {', '.join(slow)}.")
+    return lines
+
+
+def is_small(run: Run) -> bool:
+    return len({identity.family for identity in run.manifest.variants}) <= SMALL_RUN
+
+
+def ending(run: Run) -> str:
+    """For a run that went as planned; `caveats` speaks of the others."""
+    return f"Measured to its budget, {run.end.at:.0f} s." if run.end and run.end.reason == "budget" else ""
+
+
+def left_out(run: Run) -> list[str]:
+    """The notes on rows and columns of a table that no solver saw."""
+    return [note for note in run.manifest.notes if ": Left out" in note or "dropped for" in note]
+
+
+def scaling(run: Run, series: Series) -> list[str]:
+    """Where the winner changes along a sweep, and how time grows."""
+    leaders = [(size, case.winners) for size, case in zip(series.sizes, series.cases, strict=True) if case.winners]
     if not leaders:
         return []
     # The leader stays while it shares first place, so that a tie is not reported as a change.
@@ -95,33 +115,49 @@ def scaling(series: Series) -> list[str]:
         if leader not in first:
             changes.append(f"from {leader} to {first[0]} between {below:,} and {size:,} {series.axis}")
             leader = first[0]
-    return [
-        f"The winner changes {text.listed(changes)}." if changes else f"First at every size: {text.listed(always)}.",
-        *[f"Time grows as {series.axis}^k, with k: {exponents}."] * bool(exponents),
-    ]
+    lines = [f"The winner changes {text.listed(changes)}."] if changes else []
+    growth = {solver: _exponent(series, solver) for solver in run.manifest.solvers}
+    if exponents := ", ".join(f"{solver} {k:.2f}" for solver, k in growth.items() if k is not None):
+        lines.append(f"Time grows as {series.axis}^k, with k: {exponents}.")
+    return lines
 
 
-def remarks(run: Run) -> list[tuple[Case, Cell]]:
-    """Every cell that is not ok."""
-    return [(case, cell) for case in run.cases for cell in case.cells if cell.status != "ok"]
+def _right_everywhere(standings: list[ranking.Standing]) -> str:
+    right = [standing.family for standing in standings if not standing.faults]
+    others = [standing.family for standing in standings if standing.faults]
+    return f"all but {text.listed(others)}" if len(right) > 2 * len(others) else text.listed(right or ["none"])
 
 
-def fastest_first(case: Case) -> list[Cell]:
-    others = [cell for cell in case.cells if cell.status != "ok"]
-    return correct(case) + sorted(others, key=lambda cell: seconds(cell) if cell.samples else math.inf)
+def _gain(case: Case, fast: Cell, slow: Cell) -> str:
+    remark = "" if slow.status is Status.OK else f", which is {slow.status} here"
+    return f"{text.factor(case.ratio(slow, fast).middle)}× faster than {slow.solver}{remark}"
 
 
-def _best(cases: Sequence[Case], ok: int = 1) -> str:
-    """The leader of the ranking among solvers that were ok often enough, with any that it does not clearly beat."""
-    standings = [standing for standing in ranking(cases) if standing.ok >= ok]
-    level = [s.solver for s in standings if s.relative_time <= standings[0].relative_time * stats.FLOOR]
-    return text.listed(level) if level else "none"
+def _slowest(run: Run, case: Case) -> list[str]:
+    """Along the main sweep, since a slow solver is skipped at the largest sizes."""
+    series = by_size(run)[0]
+    base = next((cell for cell in case.correct if not _is_ours(run, cell)), None)
+    ratios: dict[str, list[float]] = {}
+    for each in series.cases:
+        if base and (own := each.cell(base.solver)) and own.time and not own.is_disturbed:
+            for cell in (cell for cell in each.correct if not cell.is_disturbed):
+                ratios.setdefault(cell.solver, []).append(cell.seconds / own.seconds)
+    solver = max(ratios, key=lambda name: min(ratios[name]), default="")
+    if not base or not solver or max(ratios[solver]) < FAR_SLOWER:
+        return []
+    span = " to ".join(dict.fromkeys(text.factor(pick(ratios[solver])) for pick in (min, max)))
+    return [f"The slowest, {solver}, takes {span} times as long as {base.solver}."]
+
+
+def _is_ours(run: Run, cell: Cell) -> bool:
+    return run.identities[cell.solver].solver == OURS
 
 
 def _exponent(series: Series, solver: str) -> float | None:
-    points = [
-        (math.log(size), math.log(seconds(cell)))
+    points = {
+        math.log(size): math.log(cell.seconds)
         for size, case in zip(series.sizes, series.cases, strict=True)
-        if (cell := case.cell(solver)) and cell.samples
-    ][-SIZES_FOR_GROWTH:]
-    return statistics.linear_regression(*zip(*points, strict=True)).slope if len(points) > 1 else None
+        if (cell := case.cell(solver)) and cell.time
+    }
+    largest = list(points.items())[-SIZES_FOR_GROWTH:]
+    return statistics.linear_regression(*zip(*largest, strict=True)).slope if len(largest) > 1 else None

@@ -4,52 +4,57 @@ import base64
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import jinja2
+from ..store.cases import Run
+from . import findings, ranking, tables, text
+from .series import by_size, label
 
-from ..store.records import Run
-from . import findings, summary, tables, text
-from .series import label
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.filters.update(seconds=text.seconds, size=text.size, digits=text.digits)
-TEMPLATES.filters["base64"] = lambda path: base64.b64encode(path.read_bytes()).decode()
+if TYPE_CHECKING:
+    import jinja2
 
 
-def render(run: Run, pictures: Sequence[tuple[Path, str, str]]) -> str:
-    """`pictures` holds each plot's file, dataset and caption."""
-    labels = {case.key: label(run, case) for case in run.cases}
+def render(run: Run, pictures: Sequence[Path]) -> str:
+    """The first picture is the main one."""
+    standings = ranking.standings(run)
+    faults = defaultdict(list)
+    for case, cell in (fault for standing in standings for fault in standing.faults):
+        faults[case].append(cell)
     libraries: dict[str, set[str]] = defaultdict(set)
-    for cell in (cell for case in run.cases for cell in case.cells):
-        libraries[cell.solver] |= {f"{name} {version}" for name, version in cell.libraries.items()}
-        libraries[cell.solver] |= {f"{p.library} {p.kernel}".strip() for p in cell.pools} | ({cell.device} - {""})
-    return TEMPLATES.get_template("report.html").render(
+    for software in (cell.software for case in run.cases for cell in case.cells):
+        libraries[software.family] |= {f"{name} {version}" for name, version in software.libraries.items()}
+        libraries[software.family] |= {f"{pool.library} {pool.kernel}".strip() for pool in software.pools}
+        libraries[software.family] |= {software.device} - {""}
+    sweeps = [series for series in by_size(run) if series.is_sweep]
+    return _template("report.html").render(
         run=run,
         answer=findings.answer(run),
-        datasets=list(dict.fromkeys(case.dataset for case in run.cases)),
-        verdicts=[
-            (case, summary.winners(case), [cell.solver for cell in case.cells if cell.status in tables.MARKS])
-            for case in run.cases
-        ],
-        standings=tables.standings(run),
-        pictures=pictures,
-        cells=zip((labels[case.key] for case in run.cases for _ in case.cells), summary.rows(run), strict=True),
-        has_device=any(cell.resident_samples for case in run.cases for cell in case.cells),
-        has_certified=any(cell.certified_digits is not None for case in run.cases for cell in case.cells),
-        remarks=findings.remarks(run),
-        labels=labels,
-        machines=list(dict.fromkeys(case.machine for case in run.cases)),
+        caveats=findings.caveats(run),
+        pictures={path.stem: base64.b64encode(path.read_bytes()).decode() for path in pictures},
+        solvers=tables.details(run, run.measured[0]) if len(run.measured) == 1 else tables.standings(run),
+        faults=[(label(run, case), faults[case]) for case in run.measured if case in faults],
+        sweeps=[(tables.sweep(run, series), findings.scaling(run, series)) for series in sweeps],
+        cases=[(label(run, case), tables.details(run, case), case) for case in run.measured],
+        machines=list(dict.fromkeys(case.facts.machine for case in run.cases)) or [run.manifest.machine],
         libraries=libraries,
     )
 
 
 def fragment(run: Run) -> str:
     """The answer and the tables, for a notebook."""
-    shown = tables.times(run) + tables.digits(run)
-    return TEMPLATES.get_template("fragment.html").render(answer=findings.answer(run), tables=shown, key=tables.KEY)
+    lines = [*findings.answer(run), *findings.caveats(run)]
+    return _template("fragment.html").render(answer=lines, tables=tables.main(run), notes=run.manifest.notes)
+
+
+def _template(name: str) -> "jinja2.Template":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(seconds=text.seconds, size=text.size)
+    return environment.get_template(name)

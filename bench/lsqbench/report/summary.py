@@ -1,65 +1,33 @@
 """The tidy tables: a row a cell, and a row a pair of solvers."""
 
 import csv
-import statistics
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..store.records import Case, Cell, Key, Run
-from ..timing import stats
+from ..store.cases import Case, Cell, Run
 
+PLAIN = ("dataset", "knobs", "rows", "features", "dtype", "threads")
+WIDER = ("alpha", "weighted", "targets", "nonzeros", "intercept")
 COLUMNS = (
-    *Key._fields, "solver", "status", "seconds", "seconds_low", "seconds_high", "samples", "first_call_seconds",
+    *PLAIN, "solver", "status", "seconds", "seconds_low", "seconds_high", "samples", "first_call_seconds",
     "peak_bytes", "digits", "place", "message", "certified_digits", "attainable", "condition", "rank",
-    "resampled", "resident_seconds", "device_bytes", "device", "machine", "noise",
+    "resampled", "resident_seconds", "device_bytes", "device", "machine", "noise", *WIDER, "load_seconds",
+    "made_dense", "disturbed",
 )  # fmt: skip
-AGREEMENT_COLUMNS = (*Key._fields, "solver", "other", "digits")
-
-
-def seconds(cell: Cell) -> float:
-    return statistics.median(cell.samples)
-
-
-def correct(case: Case) -> list[Cell]:
-    """The ok cells, fastest first."""
-    return sorted((cell for cell in case.cells if cell.status == "ok"), key=seconds)
-
-
-def places(case: Case) -> dict[str, int]:
-    """The place of each ok solver, fastest first."""
-    cells = correct(case)
-    return {c.solver: stats.place(c.samples, (rival.samples for rival in cells if rival is not c)) for c in cells}
-
-
-def winners(case: Case) -> list[str]:
-    return [solver for solver, place in places(case).items() if place == 1]
+AGREEMENT_COLUMNS = (*PLAIN, "solver", "other", "digits", *WIDER)
 
 
 def rows(run: Run) -> list[dict[str, Any]]:
-    table = []
-    for case in run.cases:
-        place = places(case)
-        for cell in case.cells:
-            time = stats.estimate(cell.samples) if cell.samples else (None, None, None)
-            derived = dict(zip(("seconds", "seconds_low", "seconds_high"), time, strict=True)) | {
-                "samples": len(cell.samples),
-                "place": place.get(cell.solver),
-                "resident_seconds": statistics.median(cell.resident_samples) if cell.resident_samples else None,
-                "machine": f"{case.machine.hardware}, host {case.machine.host}",
-            }
-            table.append(
-                {
-                    name: derived[name] if name in derived else getattr(cell if hasattr(cell, name) else case, name)
-                    for name in COLUMNS
-                }
-            )
-    return table
+    return [_of_case(case) | _of_cell(case, cell) for case in run.cases for cell in case.cells]
 
 
 def agreement_rows(run: Run) -> list[dict[str, Any]]:
-    pairs = ((*case.key, *pair) for case in run.cases for pair in case.agreement)
-    return [dict(zip(AGREEMENT_COLUMNS, pair, strict=True)) for pair in pairs]
+    return [
+        _of_case(case) | {"solver": solver, "other": other, "digits": digits}
+        for case in run.cases
+        for (solver, other), digits in case.agreement.items()
+    ]
 
 
 def write(run: Run, folder: Path) -> None:
@@ -67,11 +35,49 @@ def write(run: Run, folder: Path) -> None:
     _write_csv(folder / "agreement.csv", AGREEMENT_COLUMNS, agreement_rows(run))
 
 
-def _write_csv(path: Path, columns: Iterable[str], table: list[dict[str, Any]]) -> None:
+def _of_case(case: Case) -> dict[str, Any]:
+    facts = case.facts
+    return case.key._asdict() | {
+        "rows": facts.rows,
+        "nonzeros": facts.nonzeros,
+        "attainable": facts.attainable,
+        "condition": facts.condition,
+        "rank": facts.rank,
+        "resampled": facts.resampled,
+        "machine": f"{facts.machine.hardware}, host {facts.machine.host}",
+        "noise": case.noise,
+    }
+
+
+def _of_cell(case: Case, cell: Cell) -> dict[str, Any]:
+    seconds, low, high = cell.time or (None, None, None)
+    return {
+        "solver": cell.solver,
+        "status": cell.status.value,
+        "seconds": seconds,
+        "seconds_low": low,
+        "seconds_high": high,
+        "samples": len(cell.samples),
+        "first_call_seconds": cell.outcome.first_call_seconds,
+        "peak_bytes": cell.outcome.peak_bytes,
+        "digits": cell.digits,
+        "place": case.places.get(cell.solver),
+        "message": cell.message,
+        "certified_digits": cell.outcome.certified_digits,
+        "resident_seconds": cell.resident_seconds,
+        "device_bytes": cell.outcome.device_bytes,
+        "device": cell.software.device,
+        "load_seconds": cell.software.load_seconds,
+        "made_dense": cell.outcome.made_dense,
+        "disturbed": cell.is_disturbed,
+    }
+
+
+def _write_csv(path: Path, columns: Sequence[str], table: list[dict[str, Any]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
-        writer.writerows(map(_inert, row.values()) for row in table)
+        writer.writerows([_inert(row[name]) for name in columns] for row in table)
 
 
 def _inert(value: Any) -> Any:

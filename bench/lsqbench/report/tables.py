@@ -1,21 +1,23 @@
 """Tables of plain text, which the terminal, the page and Markdown each lay out in their own way."""
 
-import statistics
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..store.records import Case, Cell, Run
-from ..timing import stats
-from . import findings, text
-from .ranking import PENALTY, ranking
-from .series import Series, label
-from .summary import places, seconds, winners
+from ..status import Status
+from ..store.cases import Case, Cell, Run
+from . import findings, ranking, text
+from .series import Series, by_size, label, main_case
 
-MARKS = {"inaccurate": "~", "wrong": "!"}
-KEY = "* first place   ~ inaccurate   ! wrong"
-# Statuses as they fit a column of times, and a column of digits.
-SHORT = {"mutated_input": "mutated", "out_of_memory": "memory", "unavailable": "absent"}
-SHORTEST = {"skipped": "skip", "unavailable": "n/a"}
+MARKS = {Status.INACCURATE: "~", Status.WRONG: "!"}
+KEYS = {"*": "first place", "~": "inaccurate", "!": "wrong", "?": "disturbed"}
+# Statuses as they fit a column of times.
+SHORT = {
+    Status.MUTATED_INPUT: "mutated",
+    Status.OUT_OF_MEMORY: "memory",
+    Status.UNAVAILABLE: "absent",
+    Status.UNSUPPORTED: "n/a",
+}
 
 
 @dataclass(frozen=True)
@@ -24,120 +26,167 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    words: Sequence[int] = (0,)  # the columns that hold words, and so are set to the left
+
+
+def main(run: Run) -> list[Table]:
+    """What a reader needs beside the answer: the times or the digits, and a line for each solver."""
+    every = by_size(run)
+    if not every:
+        return []
+    if len(run.measured) == 1:
+        return [details(run, run.measured[0])]
+    if every[0].is_sweep and (len(every) == 1 or not every[0].cases[0].facts.hard):
+        first = [sweep(run, every[0]), *on_devices(run, every[0].cases)]
+    elif all(case.facts.hard for case in run.measured):
+        first = grids(run, run.measured)
+    else:
+        first = [winners(run)]
+    return [*first, standings(run)]
+
+
+def sweep(run: Run, series: Series) -> Table:
+    rows = []
+    for family in ranking.families(run):
+        cells = [ranking.best_variant(run, case, family) for case in series.cases]
+        if any(cell.status.ran or cell.status is Status.SKIPPED for cell in cells):
+            rows.append([family, *(_time(case, cell) for case, cell in zip(series.cases, cells, strict=True))])
+    header = [series.axis, *(f"{size:,}" for size in series.sizes)]
+    return Table(f"Time a call: {series.title}{_key(rows)}", header, rows)
+
+
+def details(run: Run, case: Case) -> Table:
+    """Every variant that ran in one case. Columns with nothing in them are left out."""
+    base = ranking.reference(run, case)
+    cells = [cell for cell in ranking.fastest_first(case) if cell.status is not Status.UNSUPPORTED]
+    columns: dict[str, Callable[[Cell], str]] = {
+        "solver": lambda cell: cell.solver,
+        "time": lambda cell: _time(case, cell),
+        "±": _margin,
+        _ratio_title(run): lambda cell: f"{text.factor(cell.seconds / base.seconds)}×" if base and cell.time else "",
+        "digits": lambda cell: text.digits(cell.digits),
+        "LRE": lambda cell: text.digits(cell.outcome.certified_digits),
+        "memory": lambda cell: text.size(cell.outcome.peak_bytes),
+        "on the card": lambda cell: text.seconds(cell.resident_seconds),
+        "X": lambda cell: ("dense" if cell.outcome.made_dense else "sparse") if case.key.sparse and cell.time else "",
+    }
+    columns = {title: entry for title, entry in columns.items() if any(map(entry, cells))}
+    rows = [[entry(cell) for entry in columns.values()] for cell in cells]
+    unable = dict.fromkeys(run.family(cell) for cell in case.cells if cell.status is Status.UNSUPPORTED)
+    notes = [f"Cannot take this problem: {', '.join(unable)}."] if unable else []
+    return Table(f"{label(run, case)}{_key(rows)}", list(columns) or ["solver"], rows, notes)
+
+
+def winners(run: Run) -> Table:
+    """For cases of different kinds, each of which has an answer of its own."""
+    rows = []
+    for case in run.measured:
+        others = [cell for cell in case.correct if run.identities[cell.solver].solver != findings.OURS]
+        rows.append([label(run, case), *_named_time(case.correct), *_named_time(others)])
+    return Table("", ["case", "fastest correct", "time", "not ours", "time"], rows, words=(0, 1, 3))
+
+
+def standings(run: Run) -> Table:
+    rows = []
+    for standing in (standing for standing in ranking.standings(run) if standing.ran):
+        where = Counter(case.key.dataset for case, _ in standing.faults)
+        remarks = [", ".join(name if count == 1 else f"{name} ({count})" for name, count in where.items())]
+        if standing.default_ok is not None:
+            remarks.append(f"default ok in {standing.default_ok}")
+        rows.append(
+            [
+                standing.family,
+                f"{text.factor(standing.typical)}×" if standing.typical else "",
+                f"{standing.ok}/{standing.ran}",
+                text.digits(standing.worst_digits),
+                "; ".join(filter(None, remarks)),
+            ]
+        )
+    header = [f"over {len(run.measured)} cases", _ratio_title(run), "ok", "min digits", "wrong or failed on"]
+    columns = 5 if any(row[-1] for row in rows) else 4
+    return Table("", header[:columns], [row[:columns] for row in rows], words=(0, 4))
+
+
+def grids(run: Run, cases: Sequence[Case]) -> list[Table]:
+    """Solvers × cases, and the same against certified values. Columns are numbered to stay narrow."""
+    found = [_grid(run, "Correct digits", cases, lambda cell: cell.digits)]
+    if certified := [case for case in cases if any(c.outcome.certified_digits is not None for c in case.cells)]:
+        title = "Log relative error against NIST's certified values"
+        found.append(_grid(run, title, certified, lambda cell: cell.outcome.certified_digits))
+    return found
+
+
+def on_devices(run: Run, cases: Sequence[Case]) -> list[Table]:
+    cells = [(case, cell) for case in cases[-1:] for cell in case.cells if cell.resident_seconds]
+    rows = [
+        [
+            cell.solver,
+            text.seconds(cell.seconds),
+            text.seconds(cell.resident_seconds),
+            text.size(cell.outcome.device_bytes),
+        ]
+        for _, cell in cells
+    ]
+    if not cells:
+        return []
+    title = f"{label(run, cases[-1])}, on {cells[0][1].software.device}"
+    return [Table(title, ["solver", "with copy", "on the card", "card memory"], rows)]
+
+
+def side_by_side(runs: Mapping[str, Run]) -> Table:
+    """The last run's main case, as each run timed it."""
+    last = [*runs.values()][-1]
+    case = main_case(last)
+    twins = [run.twin(case) if case else None for run in runs.values()]
+    solvers = dict.fromkeys(cell.solver for twin in twins[::-1] if twin for cell in ranking.fastest_first(twin))
+    rows = [
+        [solver, *(_time(twin, cell) if twin and (cell := twin.cell(solver)) else "" for twin in twins)]
+        for solver in solvers
+    ]
+    return Table(f"Time a call: {label(last, case) if case else ''}{_key(rows)}", ["solver", *runs], rows)
 
 
 def marked_digits(cell: Cell, value: float | None) -> str:
     """The mark comes last: in front, !0.3 would read as 10.3."""
-    return SHORTEST.get(cell.status, "fail") if value is None else text.digits(value) + MARKS.get(cell.status, " ")
+    if value is None:
+        return "fail" if cell.status.ran else "skip" if cell.status is Status.SKIPPED else "n/a"
+    return text.digits(value) + MARKS.get(cell.status, " ")
 
 
-def times(run: Run) -> list[Table]:
-    tables = []
-    for series in findings.featured(run):
-        tables.append(_sweep(series) if len(series.cases) > 1 else _details(series.title, series.cases[0]))
-    return tables + _devices(run)
+def _grid(run: Run, title: str, cases: Sequence[Case], value: Callable[[Cell], float | None]) -> Table:
+    rows = []
+    for family in ranking.families(run):
+        cells = [ranking.best_variant(run, case, family) for case in cases]
+        rows.append([family, *(marked_digits(cell, value(cell)) for cell in cells)])
+    numbers = [f"#{number + 1}" for number in range(len(cases))]
+    key = [f"{number} {label(run, case)}" for number, case in zip(numbers, cases, strict=True)]
+    return Table(f"{title}{_key(rows)}", ["problem", *numbers], rows, key)
 
 
-def digits(run: Run) -> list[Table]:
-    """Solvers × hard problems, and the same against certified values. Columns are numbered to stay narrow."""
-    hard = [case for case in run.cases if case.hard]
-    certified = [case for case in hard if any(cell.certified_digits is not None for cell in case.cells)]
-    grids = [
-        ("Correct digits (~ inaccurate, ! wrong)", hard, "digits"),
-        ("Log relative error against NIST's certified values", certified, "certified_digits"),
-    ]
-    return [_grid(run, title, cases, field) for title, cases, field in grids if len(cases) > 1]
+def _time(case: Case, cell: Cell) -> str:
+    if not cell.time:
+        return f"{SHORT.get(cell.status, cell.status)} "
+    is_first = case.places.get(cell.solver) == 1 and len(case.cells) > 1
+    return text.seconds(cell.seconds) + MARKS.get(cell.status, "?" if cell.is_disturbed else "*" if is_first else " ")
 
 
-def standings(run: Run) -> Table:
-    rows = [
-        [
-            s.solver,
-            f"{text.figure(s.relative_time)}×",
-            f"{s.ok}/{len(run.cases)}",
-            str(s.wins),
-            text.digits(s.worst_digits),
-        ]
-        for s in ranking(run.cases)
-    ]
-    note = (
-        "Time is the geometric mean, over all cases, of time relative to the best correct solver. "
-        f"A cell that is not ok counts as {PENALTY} times the slowest correct one."
-    )
-    return Table("Ranking across cases", ["solver", "time", "ok", "first", "worst digits"], rows, [note])
+def _named_time(cells: Sequence[Cell]) -> list[str]:
+    return [cells[0].solver, text.seconds(cells[0].seconds)] if cells else ["none", ""]
 
 
-def _sweep(series: Series) -> Table:
-    first = [winners(case) for case in series.cases]
-    rows = [
-        [
-            solver,
-            *(_time(case.cell(solver), solver in names) for case, names in zip(series.cases, first, strict=True)),
-        ]
-        for solver in (cell.solver for cell in findings.fastest_first(series.cases[-1]))
-    ]
-    header = [series.axis, *(f"{size:,}" for size in series.sizes)]
-    return Table(series.title, header, rows, findings.scaling(series))
-
-
-def _time(cell: Cell | None, is_first: bool) -> str:
-    assert cell
-    if not cell.samples:
-        return SHORT.get(cell.status, cell.status)
-    return ("*" if is_first else MARKS.get(cell.status, "")) + text.seconds(seconds(cell))
-
-
-def _details(title: str, case: Case) -> Table:
-    place = places(case)
-    has_certified = any(cell.certified_digits is not None for cell in case.cells)
-    rows = [
-        [
-            cell.solver,
-            str(place.get(cell.solver, SHORT.get(cell.status, cell.status))),
-            text.seconds(seconds(cell)) if cell.samples else "",
-            _margin(cell.samples),
-            text.seconds(cell.first_call_seconds),
-            text.size(cell.peak_bytes),
-            text.digits(cell.digits),
-            *[text.digits(cell.certified_digits)] * has_certified,
-        ]
-        for cell in findings.fastest_first(case)
-    ]
-    return Table(
-        title,
-        ["solver", "place", "time", "±", "first call", "memory", "digits"] + ["LRE"] * has_certified,
-        rows,
-    )
-
-
-def _margin(samples: Sequence[float]) -> str:
-    if len(samples) < 2:
+def _margin(cell: Cell) -> str:
+    if not cell.time:
         return ""
-    middle, low, high = stats.estimate(samples)
+    middle, low, high = cell.time
     return f"{max(high - middle, middle - low) / middle:.0%}"
 
 
-def _devices(run: Run) -> list[Table]:
-    cells = [(case, cell) for series in findings.featured(run) for case in series.cases for cell in case.cells]
-    rows = [
-        [
-            f"{cell.solver}, {label(run, case)}",
-            text.seconds(seconds(cell)),
-            text.seconds(statistics.median(cell.resident_samples)),
-            text.size(cell.device_bytes),
-        ]
-        for case, cell in cells
-        if cell.resident_samples
-    ]
-    cards = ", ".join(sorted({cell.device for _, cell in cells if cell.device}))
-    return [Table(f"On {cards}", ["solver", "with copy", "on the card", "card memory"], rows)] if rows else []
+def _ratio_title(run: Run) -> str:
+    return f"vs {run.manifest.settings.baseline or 'best'}"
 
 
-def _grid(run: Run, title: str, cases: list[Case], field: str) -> Table:
-    rows = [
-        [cells[0].solver, *(marked_digits(cell, getattr(cell, field)) for cell in cells)]
-        for cells in zip(*(case.cells for case in cases), strict=True)
-    ]
-    numbers = [f"#{number + 1}" for number in range(len(cases))]
-    key = [f"{number} {label(run, case)}" for number, case in zip(numbers, cases, strict=True)]
-    return Table(title, ["problem", *numbers], rows, key)
+def _key(rows: Sequence[Sequence[str]]) -> str:
+    """Explains the marks that the rows use."""
+    used = {entry[-1:] for row in rows for entry in row[1:]}
+    keys = ", ".join(f"{mark} {meaning}" for mark, meaning in KEYS.items() if mark in used)
+    return f"  ({keys})" if keys else ""

@@ -1,71 +1,77 @@
 """Lays results out for a terminal."""
 
+import shutil
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ..store.records import Run
-from . import findings, tables, text
+from ..errors import printable
+from ..status import Status
+from ..store.cases import Run
+from . import findings, ranking, tables
 from .series import label
 from .tables import Table
 
-WIDTH = 80
-# With more cells than this to explain, each solver gets only its gravest; the report has them all.
-MOST_REMARKS = 12
+# Longer lines are hard to read, however wide the terminal.
+WIDEST, NARROWEST = 120, 40
 
 
-def render(run: Run) -> str:
-    timed = tables.times(run)
-    has_marks = any(entry[:1] == "*" for table in timed for row in table.rows for entry in row[1:])
+def width() -> int:
+    return min(max(shutil.get_terminal_size().columns, NARROWEST), WIDEST)
+
+
+def render(run: Run, report: str = "") -> str:
+    """Ends with the answer. `report` says where the page is."""
     blocks = [
+        paragraphs(run.manifest.notes),
+        *map(table, tables.main(run)),
+        paragraphs([*_messages(run), *findings.caveats(run), f"{findings.ending(run)} {report}".strip()]),
         paragraphs(findings.answer(run)),
-        *map(table, timed),
-        tables.KEY * has_marks,
-        paragraphs(_remarks(run)),
-        *map(table, tables.digits(run)),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
 def paragraphs(lines: Iterable[str], indent: int = 2) -> str:
     wrapper = textwrap.TextWrapper(
-        WIDTH, subsequent_indent=" " * indent, break_on_hyphens=False, break_long_words=False
+        width(), subsequent_indent=" " * indent, break_on_hyphens=False, break_long_words=False
     )
-    return "\n".join(wrapper.fill(text.printable(line)) for line in lines)
+    return "\n".join(wrapper.fill(printable(line)) for line in lines if line)
 
 
 def table(table: Table) -> str:
-    """Columns that do not fit go on to another block, which repeats the first."""
-    names, *columns = zip(
-        *([text.printable(entry) for entry in row] for row in (table.header, *table.rows)), strict=True
-    )
-    # A name too long for its column gets a line of its own.
-    room = min(max(map(len, names)), max(WIDTH - sum(max(map(len, column)) + 2 for column in columns), WIDTH // 3))
+    """Columns that do not fit go on to another block, which repeats the first. A last column of words is cut short."""
+    rows = ([printable(entry) for entry in row] for row in (table.header, *table.rows))
+    names, *columns = zip(*rows, strict=True)
+    needed = sum(max(map(len, column)) + 2 for j, column in enumerate(columns, 1) if j not in table.words[-1:])
+    room = min(max(map(len, names)), max(width() - needed, width() // 3))
     blocks: list[list[str]] = []
-    for column in columns:
-        width = max(map(len, column)) + 2
-        if not blocks or len(blocks[-1][0]) + width > WIDTH:
+    for j, column in enumerate(columns, 1):
+        size = max(map(len, column))
+        if j == len(columns) and j in table.words and blocks:
+            size = min(size, max(width() - len(blocks[-1][0]) - 2, len(column[0])))
+        if not blocks or len(blocks[-1][0]) + 2 + size > width():
             blocks.append([_padded(name, room) for name in names])
-        blocks[-1] = [line + entry.rjust(width) for line, entry in zip(blocks[-1], column, strict=True)]
-    body = "\n\n".join("\n".join(map(str.rstrip, _ruled(block))) for block in blocks)
+        entries = [_cut(entry, size).ljust(size) if j in table.words else entry.rjust(size) for entry in column]
+        blocks[-1] = [f"{line}  {entry}" for line, entry in zip(blocks[-1], entries, strict=True)]
+    body = "\n\n".join("\n".join(map(str.rstrip, block)) for block in blocks)
     return "\n".join(filter(None, (paragraphs([table.title]), body, paragraphs(table.notes))))
 
 
 def _padded(name: str, room: int) -> str:
+    """A name too long for its column gets a line of its own."""
     return name.ljust(room) if len(name) <= room else f"{paragraphs([name])}\n{'':{room}}"
 
 
-def _ruled(lines: Sequence[str]) -> list[str]:
-    return [lines[0], "─" * len(lines[0]), *lines[1:]]
+def _cut(entry: str, size: int) -> str:
+    return entry if len(entry) <= size else entry[: size - 1] + "…"
 
 
-def _remarks(run: Run) -> list[str]:
-    remarks = sorted(findings.remarks(run), key=lambda remark: remark[1].status in ("inaccurate", "skipped"))
-    groups = defaultdict(list)
-    for case, cell in remarks:
-        groups[cell.solver, cell.message if len(remarks) <= MOST_REMARKS else ""].append((case, cell))
-    return [
-        f"{cell.solver}: {cell.status} on {label(run, case)}. {cell.message}"
-        + f" Not ok in {text.count(len(more), 'more case')}." * bool(more)
-        for (case, cell), *more in groups.values()
-    ]
+def _messages(run: Run) -> list[str]:
+    """In a small run, the first reason why each solver failed or could not run. A large one leaves it to the page."""
+    found = []
+    for standing in ranking.standings(run) if findings.is_small(run) else ():
+        cells = [(case, ranking.best_variant(run, case, standing.family)) for case in run.measured]
+        absent = [(case, cell) for case, cell in cells if cell.status is Status.UNAVAILABLE]
+        for case, cell in (standing.faults or absent)[:1]:
+            where = f" on {label(run, case)}" if cell.status.ran and len(run.measured) > 1 else ""
+            found.append(f"{cell.solver}: {cell.status}{where}. {cell.message}")
+    return found

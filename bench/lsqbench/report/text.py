@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import printable as printable
-from ..store.records import Case, Cell, Key
+from ..store.cases import Case
 from ..timing.stats import Interval
 
 
@@ -25,9 +24,13 @@ def digits(value: float | None) -> str:
     return "" if value is None else f"{value:.1f}"
 
 
+def factor(value: float) -> str:
+    return figure(value, 3 if 1 <= value < 2 else 2)
+
+
 def times(ratio: Interval) -> str:
-    """As in 5.1× (4.9–5.3). A single round has no interval."""
-    middle, low, high = (figure(value, 3 if ratio.middle < 2 else 2) for value in ratio)
+    """As in 5.1× (4.9–5.3)."""
+    middle, low, high = map(factor, ratio)
     return f"{middle}×" if ratio.low == ratio.high else f"{middle}× ({low}–{high})"
 
 
@@ -39,17 +42,25 @@ def listed(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def dataset(case: Case | Key) -> str:
-    return f"{case.dataset}:{case.knobs}" if case.knobs else case.dataset
+def dataset(case: Case) -> str:
+    return f"{case.key.dataset}:{case.key.knobs}" if case.key.knobs else case.key.dataset
 
 
-def shape(case: Case | Key) -> str:
-    return f"{case.rows:,} × {case.features:,}"
+def shape(case: Case) -> str:
+    return f"{case.facts.rows:,} × {case.key.features:,}"
 
 
-def solver(cell: Cell) -> str:
-    """Its name, with its status unless that is ok."""
-    return cell.solver if cell.status == "ok" else f"{cell.solver} ({cell.status})"
+def traits(case: Case) -> list[str]:
+    """What makes a case more than plain least squares."""
+    key = case.key
+    every = {
+        "sparse": key.sparse,
+        f"ridge {key.alpha:g}": key.alpha,
+        "weighted": key.weighted and key.dataset != "weighted",
+        f"{key.targets} targets": key.targets > 1,
+        "no intercept": not key.intercept,
+    }
+    return [trait for trait, is_present in every.items() if is_present]
 
 
 def _in_units(value: float | None, digits: int, units: Sequence[tuple[float, str]]) -> str:

@@ -1,1 +1,1 @@
-"""Turns a suite into cases, and takes each through timing and accuracy into the store."""
+"""Decides the next visit, and takes it through timing and accuracy into the store."""

@@ -1,29 +1,29 @@
 """Tries one solver against the contract, on easy data and then on hard."""
 
-import dataclasses
-from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass, replace
 
-from msgspec.structs import replace
+import msgspec
 
-from ..catalog.datasets import Dataset
 from ..catalog.solvers import SolverSpec
-from ..store.records import Case, Cell, Settings
-from .case import CaseRunner
-from .plan import Job, plan
-from .setup import prepare
+from ..status import Status
+from ..store.cases import Case, Cell
+from ..store.records import Settings
+from ..timing.pool import Workers
+from . import plan, setup, trial
+from .plan import Job
+from .pool import Pool
 
 EASY = Settings(rows=(200,), features=(1, 4))
+WIDER = ["weighted:decades=1", "several_targets:targets=3", "one_hot:levels=8"]
 HARD = [
     "conditioned:condition=1e4", "conditioned:condition=1e8", "conditioned:condition=1e8,residual=1",
     "mixed_scales", "timestamps", "polynomial:degree=10", "collinear:kind=duplicate", "collinear:kind=constant",
     "wide", "large_integers", "column_major", "strided",
 ]  # fmt: skip
-# These statuses break the contract on any data. Other failures on hard data are a solver's limits.
-BROKEN = ("mutated_input",)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Finding:
     case: Case
     cell: Cell
@@ -31,26 +31,43 @@ class Finding:
 
     @property
     def is_fault(self) -> bool:
-        return self.cell.status in BROKEN or (self.cell.status not in ("ok", "skipped") and not self.case.hard)
+        """Writing to the input breaks the contract on any data. Other failures on hard data are a solver's limits."""
+        status = self.cell.status
+        is_passed = status in (Status.OK, Status.SKIPPED, Status.UNSUPPORTED)
+        return status is Status.MUTATED_INPUT or not (is_passed or self.case.facts.hard)
 
 
-def _through_the_origin(job: Job) -> Job:
-    problem, _ = job.dataset.make(job.key.rows, job.features, job.seed)
-    dataset = Dataset("synthetic, no intercept", "", data=dataclasses.replace(problem, fit_intercept=False))
-    return dataclasses.replace(job, key=job.key._replace(dataset=dataset.name), dataset=dataset)
+@dataclass(frozen=True)
+class Check:
+    """The findings end at the first fault: what follows would only repeat it."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings[-1].is_fault and any(each.cell.status is Status.OK for each in self.findings)
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
-def check(spec: SolverSpec, timeout: float) -> Iterator[Finding]:
-    """Stops at the first fault: what follows would only repeat it."""
-    ready = prepare(replace(EASY, timeout=timeout), [spec], ["synthetic"], local=True)
-    jobs = (
-        ready.jobs + plan(Settings(timeout=timeout), HARD) + plan(Settings(timeout=timeout, rows=(10**4,)), ["float32"])
-    )
-    jobs.insert(len(ready.jobs), _through_the_origin(ready.jobs[-1]))
-    with closing(CaseRunner(ready.solvers)) as runner:
-        for job in jobs:
-            case = runner.run(dataclasses.replace(job, rounds=1), {})
-            finding = Finding(case, case.cells[0], runner.traces.pop(case.cells[0].solver, ""))
-            yield finding
-            if finding.is_fault:
-                return
+def check(solver: SolverSpec, timeout: float) -> Check:
+    settings, findings = msgspec.structs.replace(EASY, timeout=timeout), []
+    with closing(Workers()) as workers:
+        ready = setup.prepare(settings, setup.Asked([solver], ["synthetic"]), workers)
+
+        def jobs(given: list[str], *rows: int) -> list[Job]:
+            sizes = Settings(timeout=timeout, rows=rows)
+            return plan.jobs(sizes, plan.datasets(sizes, given), workers, sweeps=())
+
+        easy = list(ready.plan.jobs.values())
+        key = easy[-1].key
+        easy += [replace(easy[-1], key=other) for other in (key._replace(intercept=False), key._replace(alpha=10.0))]
+        easy += jobs(WIDER, 200)
+        every = easy + jobs(HARD) + jobs(["float32"], 10**4)
+        with closing(Pool(ready.variants, workers)) as pool:
+            for case in trial.first_pass(ready.with_jobs(every, ready.plan.limits), pool):
+                findings.append(Finding(case, case.cells[0], pool.traces.pop(case.cells[0].solver, "")))
+                if findings[-1].is_fault:
+                    break
+    return Check(tuple(findings))

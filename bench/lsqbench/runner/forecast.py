@@ -1,58 +1,113 @@
-"""Predicts from finished cases: which solvers to skip, and how long the rest of the run will take."""
+"""Predicts from smaller cases which solvers to leave out of a larger one."""
 
 import math
-import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ..store.records import Case, Key
-from .plan import Job
+from ..status import Status
+from ..store.log import Log, Tally
+from ..store.records import Key
+from .plan import Limits
 
 # Shorter calls are mostly fixed overhead, and say nothing of how a solver grows.
 TELLING_SECONDS = 0.01
 # For each axis: the growth exponent to assume from one size, and the steepest to believe from two.
 GROWTH = {"rows": (1.0, 1.0), "features": (0.0, 2.0)}
-# Fitted to the default suite: a case of this many numbers takes twice as long as a tiny one. The power is
-# below 1 because slower cells get fewer rounds.
-EFFORT_ELEMENTS, EFFORT_POWER = 4e5, 0.65
+# A time is good evidence once it is the lowest of this many samples with no other program beside them. It is
+# tried for so many times. Two sizes whose times are in proportion, to within this factor, also bear each other out.
+SAMPLES_TO_TRUST, TRIES, IN_PROPORTION = 2, 4, 1.3
+# A case keeps this many of its quickest solvers, whatever the cap: a winner needs a rival.
+ALWAYS_RUN = 2
 NEXT_STEP = "Raise --timeout to run it."
 
 
-def skips(job: Job, solvers: Sequence[str], done: Sequence[Case]) -> dict[str, str]:
-    """The solvers to leave out of this case, each with the reason."""
-    reasons = {solver: _timed_out(job.key, solver, done) or _too_slow(job, solver, done) for solver in solvers}
-    return {solver: reason for solver, reason in reasons.items() if reason}
+@dataclass(frozen=True)
+class Forecast:
+    seconds: float
+    basis: int  # the case that it is drawn from
+    is_sure: bool
 
 
-def effort(key: Key) -> float:
-    """A case's share of the run's time, for the progress bar."""
-    return 1 + math.pow(key.rows * (key.features + 1) / EFFORT_ELEMENTS, EFFORT_POWER)
+@dataclass(frozen=True)
+class Skip:
+    reason: str
+    doubt: int | None = None  # a case in which to time the solver again, before this is believed
 
 
-def _timed_out(key: Key, solver: str, done: Sequence[Case]) -> str:
-    cells = [(case, cell) for case in done if (cell := case.cell(solver))]
-    never_answered = not any(cell.samples for _, cell in cells)
-    for case, cell in cells:
-        same_data = (case.dataset, case.knobs, case.threads) == (key.dataset, key.knobs, key.threads)
-        no_larger = case.rows <= key.rows and case.features <= key.features
-        if cell.status == "timeout" and no_larger and (same_data or never_answered):
-            return f"It timed out on {case.dataset} at {case.rows:,} × {case.features:,}. {NEXT_STEP}"
+def skips(log: Log, case: int, solvers: Sequence[str], limits: Limits) -> dict[str, Skip]:
+    """Those of these solvers to leave out of the case."""
+    forecasts = {solver: _forecast(log, case, solver) for solver in log.manifest.solvers}
+    rivals = [solver for solver in forecasts if _may_win(log, case, solver)]
+    quickest = sorted(rivals, key=lambda solver: found.seconds if (found := forecasts[solver]) else 0)[:ALWAYS_RUN]
+    found = {}
+    for solver in solvers:
+        if reason := _timed_out(log, case, solver):
+            found[solver] = Skip(reason)
+        elif (forecast := forecasts[solver]) and forecast.seconds > (
+            limits.timeout if solver in quickest else limits.cap
+        ):
+            reason = (
+                f"Predicted to take {forecast.seconds:,.1f} s a call, over the cap of {limits.cap:g} s. {NEXT_STEP}"
+            )
+            if forecast.is_sure:
+                found[solver] = Skip(reason)
+            elif len(log.tallies[forecast.basis][solver].samples) < TRIES:
+                found[solver] = Skip(reason, doubt=forecast.basis)
+            elif forecast.seconds > limits.timeout:
+                found[solver] = Skip(reason)
+    return found
+
+
+def second_thought(log: Log, case: int, solver: str, limits: Limits) -> float | None:
+    """The time of a skipped cell, if later samples have brought it well under the cap."""
+    forecast = _forecast(log, case, solver)
+    is_quick = forecast and forecast.seconds < limits.cap / IN_PROPORTION and not _timed_out(log, case, solver)
+    return forecast.seconds if forecast and is_quick else None
+
+
+def _tallies(log: Log, solver: str) -> Iterator[tuple[int, Key, Tally]]:
+    for number, (key, tallies) in enumerate(zip(log.manifest.cases, log.tallies, strict=True)):
+        if solver in tallies and log.facts[number].has_data:
+            yield number, key, tallies[solver]
+
+
+def _may_win(log: Log, case: int, solver: str) -> bool:
+    """Whether it has been ok so far on this data."""
+    key = log.manifest.cases[case]
+    earlier = [tally for _, other, tally in _tallies(log, solver) if other._replace(rows=key.rows) == key]
+    return all(tally.outcome.status in (Status.OK, Status.SKIPPED) for tally in earlier)
+
+
+def _timed_out(log: Log, case: int, solver: str) -> str:
+    key, every = log.manifest.cases[case], list(_tallies(log, solver))
+    never_answered = not any(tally.samples for _, _, tally in every)
+    for _, other, tally in every:
+        is_no_larger = other.rows <= key.rows and other.features <= key.features
+        is_alike = never_answered or other._replace(rows=key.rows, features=key.features) == key
+        if tally.outcome.status is Status.TIMEOUT and is_no_larger and is_alike:
+            return f"It timed out on {other.dataset} at {other.rows:,} × {other.features:,}. {NEXT_STEP}"
     return ""
 
 
-def _too_slow(job: Job, solver: str, done: Sequence[Case]) -> str:
+def _forecast(log: Log, case: int, solver: str) -> Forecast | None:
+    """The longer of the forecasts along rows and along features."""
+    key, found = log.manifest.cases[case], []
+    timed = [each for each in _tallies(log, solver) if each[2].outcome.is_timed and each[1][:2] == key[:2]]
     for axis, (exponent, steepest) in GROWTH.items():
-        size = getattr(job.key, axis)
+        size = getattr(key, axis)
         points = sorted(
-            (getattr(case, axis), statistics.median(cell.samples))
-            for case in done
-            if case.key._replace(**{axis: size}) == job.key and getattr(case, axis) < size
-            if (cell := case.cell(solver)) and cell.samples
+            (getattr(other, axis), number, tally)
+            for number, other, tally in timed
+            if getattr(other, axis) < size and other._replace(**{axis: size}) == key
         )
-        if not points or points[-1][1] < TELLING_SECONDS:
+        if not points or points[-1][2].best < TELLING_SECONDS:
             continue
-        last, seconds = points[-1]
+        last, basis, tally = points[-1]
+        is_sure = tally.quiet >= SAMPLES_TO_TRUST
         if len(points) > 1:
-            exponent = min(math.log(seconds / points[-2][1]) / math.log(last / points[-2][0]), steepest)
-        if (predicted := seconds * (size / last) ** exponent) > job.cap:
-            return f"Predicted to take {predicted:,.1f} s a call, over the cap of {job.cap:g} s. {NEXT_STEP}"
-    return ""
+            before, _, earlier = points[-2]
+            exponent = min(math.log(tally.best / earlier.best) / math.log(last / before), steepest)
+            excess = tally.best / earlier.best / (last / before)
+            is_sure |= bool(tally.quiet and earlier.quiet and 1 / IN_PROPORTION < excess < IN_PROPORTION)
+        found.append(Forecast(tally.best * (size / last) ** exponent, basis, is_sure))
+    return max(found, key=lambda forecast: forecast.seconds, default=None)

@@ -1,51 +1,55 @@
-"""Measures the cases that a run's folder lacks, and saves each as it ends."""
+"""Makes visits until the schedule has no more, and logs each as it ends."""
 
-from collections.abc import Generator, Sequence
+import time
+from collections.abc import Callable, Generator
 from contextlib import closing
-from pathlib import Path
-from typing import Any, Protocol
 
-from ..catalog.solvers import Solver
-from ..store import folder as store
-from ..store.records import Case, Key
-from . import forecast
-from .case import CaseRunner
-from .plan import Job
-from .setup import Setup
+from msgspec.structs import replace
 
+from ..store.log import Log
+from ..store.records import End, Visit
+from ..timing.worker import Worker
+from . import schedule
+from .pool import Pool
+from .schedule import Plan
+from .visit import measure
 
-class Progress(Protocol):
-    def start(self, efforts: dict[Key, float]) -> None: ...
-
-    def tick(self) -> None:
-        """Called between samples: the only time at which drawing disturbs nothing."""
-
-    def finished(self, case: Case) -> None: ...
+Visits = Generator[Visit, None, None]
+# The budget includes the time to end the workers and write the tables: this much, or this share of a short one.
+WRAP_UP, WRAP_UP_SHARE = 0.4, 0.08
 
 
-def complete(folder: Path, setup: Setup, progress: Progress, client: Any = None) -> None:
-    with store.appending(folder) as append:
-        done = list(store.read(folder).cases)
-        keys = {case.key for case in done}
-        jobs = [job for job in setup.jobs if job.key not in keys]
-        progress.start({job.key: forecast.effort(job.key) for job in jobs})
-        if client:
-            from .cluster import on_cluster
+class Clock:
+    """The seconds of a budget that are spent. It stands still while the run is suspended."""
 
-            cases = on_cluster(client, setup.solvers, jobs, done, progress.tick)
-        else:
-            cases = local(setup.solvers, jobs, done, progress)
-        with closing(cases):
-            for case in cases:
-                append(case)
-                done.append(case)
-                progress.finished(case)
+    def __init__(self) -> None:
+        self._start = self._now()
+
+    def __call__(self) -> float:
+        return round(self._now() - self._start, 3)
+
+    @staticmethod
+    def _now() -> float:
+        return time.monotonic() - Worker.suspended_seconds
 
 
-def local(
-    solvers: Sequence[Solver], jobs: Sequence[Job], done: Sequence[Case], progress: Progress
-) -> Generator[Case, None, None]:
-    names = [solver.name for solver in solvers]
-    with closing(CaseRunner(solvers)) as runner:
-        for job in jobs:
-            yield runner.run(job, forecast.skips(job, names, done), progress.tick)
+def complete(log: Log, visits: Visits, clock: Clock, keep: Callable[[Visit | End], None]) -> None:
+    """`visits` reads the log, to which each visit is added before the next is asked for."""
+    wrap_up = min(WRAP_UP, WRAP_UP_SHARE * schedule.budget(log))
+    before = log.elapsed or wrap_up
+    with closing(visits):
+        for visit in visits:
+            log.add(stamped := replace(visit, stage=log.stage, at=round(before + clock(), 3)))
+            keep(stamped)
+    end = End(log.stage, log.elapsed, "budget")
+    if log.first_pass_seconds >= schedule.budget(log):
+        end = replace(end, reason="first pass")
+    elif not any(tally.is_timed for tallies in log.tallies for tally in tallies.values()):
+        end = replace(end, reason="nothing to time")
+    log.add(end)
+    keep(end)
+
+
+def local(plan: Plan, log: Log, pool: Pool) -> Visits:
+    while request := schedule.next_visit(plan, log):
+        yield measure(request, pool)

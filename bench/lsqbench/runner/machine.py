@@ -12,14 +12,13 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-import psutil
-
+from .. import resources
 from ..errors import UsageError
 from ..store.records import Machine
 
 PACKAGES = (
     "lsqbench", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "numba",
-    "scikit-learn-intelex", "polars-ds", "torch", "cupy-cuda12x", "cupy-cuda13x",
+    "scikit-learn-intelex", "polars-ds", "within-py", "torch", "cupy-cuda12x", "cupy-cuda13x",
 )  # fmt: skip
 LIST_PACKAGES = """
 import importlib.metadata as m, json, platform
@@ -27,19 +26,11 @@ print(json.dumps({"python": platform.python_version(), **{d.metadata["Name"]: d.
 """
 
 
-def logical_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def cores() -> int:
-    """The physical cores that this process may use: BLAS gains nothing from a core's second thread."""
-    return min(logical_cores(), psutil.cpu_count(logical=False) or logical_cores())
-
-
 @cache
 def describe() -> Machine:
     host = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
-    return Machine(_cpu(), cores(), psutil.virtual_memory().total, f"{platform.system()} {platform.machine()}", host)
+    system = f"{platform.system()} {platform.machine()}"
+    return Machine(_cpu(), resources.cores(), resources.memory().total, system, host)
 
 
 def packages() -> dict[str, str]:

@@ -2,25 +2,28 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import psutil
-
+from .. import resources
 from ..catalog import datasets as catalog
 from ..catalog.datasets import Dataset, DatasetSpec
 from ..catalog.registry import registered
 from ..errors import UsageError, unknown
-from ..problem import check_features
+from ..problem import MAX_SPARSE_FEATURES, check_size
 from ..store.records import Key, Settings
-from . import machine
+from ..timing import maker
+from ..timing.child.failures import Failure
+from ..timing.child.protocol import Shape
+from ..timing.pool import Workers
 from .suites import SUITES, Sweep
 
-# The size of a generated dataset that names none with ROWS and FEATURES.
-ROWS, FEATURES = 2_000, 10
-# Making the data, sharing it and one solver's copy each take about the size of [1 X y].
+# Making the data, sharing it and one solver's copy each take about its size.
 COPIES = 3
+# Cases stay in memory between visits while together they take at most this share of what is free.
+KEPT_SHARE, MOST_KEPT = 0.25, 400
 # At sizes that the user chose, slower solvers are worth the wait.
 CAP_AT_CHOSEN_SIZES = 10.0
+MAX_CASES, MAX_ROWS = 2_000, 10**12
 
 
 @dataclass(frozen=True)
@@ -31,81 +34,130 @@ class Job:
     dataset: Dataset
     features: int  # as asked of the dataset, which may have its own number
     seed: int
-    cap: float
+    size_bytes: float = 0.0
+    failure: Failure | None = None  # of the dataset's preview
+    is_kept: bool = True  # or made again for each visit
+
+
+@dataclass(frozen=True)
+class Limits:
+    cap: float  # a solver expected to need more seconds a call is skipped
     timeout: float
     digits: float | None
-    rounds: int  # at most; with none, the first call is all
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Limits":
+        suite = SUITES[settings.suite]
+        cap = max(suite.cap, CAP_AT_CHOSEN_SIZES) if settings.rows else suite.cap
+        return cls(settings.timeout or cap, settings.timeout or suite.timeout, settings.digits)
 
 
-def plan(settings: Settings, specs: Sequence[DatasetSpec], local: bool = True) -> list[Job]:
-    _check(settings, local)
-    suite = SUITES[settings.suite]
-    timeout = settings.timeout or suite.timeout
-    cap = settings.timeout or (max(suite.cap, CAP_AT_CHOSEN_SIZES) if settings.rows else suite.cap)
-    shapes = [
-        shape for dataset, sweep in _sweeps(settings, specs) for shape in _shapes(dataset, sweep, settings, local)
-    ]
-    jobs = {}
-    for threads in settings.threads or (machine.cores(),):
-        for dataset, rows, asked, features, dtype in shapes:
-            key = Key(dataset.name, dataset.knob_text, rows, features, dtype, threads)
-            jobs[key] = Job(key, dataset, asked, settings.seed, cap, timeout, settings.digits, suite.rounds)
-    return list(jobs.values())
+def datasets(settings: Settings, given: Sequence[DatasetSpec]) -> list[Dataset]:
+    """Those given; else the suite's, and any that the user has dropped in."""
+    if not given:
+        in_suites = {sweep.spec.location for suite in SUITES.values() for sweep in suite.sweeps}
+        dropped_in = [name for name in registered("dataset") if name not in in_suites]
+        given = [*dict.fromkeys(sweep.spec.location for sweep in SUITES[settings.suite].sweeps), *dropped_in]
+    return catalog.resolve(given, settings.reading)
 
 
-def own_size(dataset: Dataset) -> Job:
-    """The dataset as it comes, outside any suite."""
-    ((_, rows, asked, features, dtype),) = _shapes(dataset, Sweep(dataset.spec), Settings(), local=True)
-    key = Key(dataset.name, dataset.knob_text, rows, features, dtype, machine.cores())
-    return Job(key, dataset, asked, 0, math.inf, SUITES["full"].timeout, None, rounds=0)
+def jobs(
+    settings: Settings, given: Sequence[Dataset], workers: Workers, sweeps: Sequence[Sweep], local: bool = True
+) -> list[Job]:
+    found: dict[Key, Job] = {}
+    for dataset, sweep in _paired(given, sweeps):
+        for job in _sizes(dataset, sweep, settings, workers):
+            if local:
+                _check_memory(job)
+            found[job.key] = job
+            if len(found) * max(len(settings.threads), 1) > MAX_CASES:
+                raise UsageError(f"that is more than the limit of {MAX_CASES:,} cases. Split it into several runs.")
+    if all(job.failure for job in found.values()):
+        job = next(iter(found.values()))
+        raise UsageError(f"dataset {job.key.dataset}: {job.failure}")
+    counts = settings.threads or (resources.cores(),)
+    return _kept([replace(job, key=job.key._replace(threads=n)) for n in counts for job in found.values()])
 
 
-def _check(settings: Settings, local: bool) -> None:
+def check(settings: Settings, local: bool) -> None:
     if settings.suite not in SUITES:
         raise unknown("suite", settings.suite, SUITES)
     for name in ("rows", "features", "threads"):
         if (least := min(getattr(settings, name), default=1)) < 1:
             raise UsageError(f"--{name} must be at least 1, not {least}. Commas separate sizes, so write 1000 or 1e3.")
-    check_features(max(settings.features, default=1))
-    if local and max(settings.threads, default=1) > machine.logical_cores():
-        raise UsageError(f"--threads must be at most {machine.logical_cores()}, the cores available here.")
-    if settings.timeout is not None and not 0 < settings.timeout < math.inf:
-        raise UsageError(f"--timeout must be a positive number of seconds, not {settings.timeout:g}.")
+    if max(settings.rows, default=1) > MAX_ROWS:
+        raise UsageError(f"--rows {max(settings.rows):.3g} would need over {MAX_ROWS / 1e9:,.0f} GB of memory.")
+    if max(settings.features, default=1) > MAX_SPARSE_FEATURES:
+        check_size(max(settings.features), entries=0)
+    if local and max(settings.threads, default=1) > (cores := resources.cores(physical=False)):
+        raise UsageError(f"--threads must be at most {cores}, the cores available here.")
+    for name, seconds in (("timeout", settings.timeout), ("budget", settings.budget)):
+        if seconds is not None and not 0 < seconds < math.inf:
+            raise UsageError(f"--{name} must be a positive number of seconds, not {seconds:g}.")
     if settings.digits is not None and not 0 < settings.digits <= 15:
         raise UsageError(f"--digits must be above 0 and at most 15, not {settings.digits:g}.")
     if settings.seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {settings.seed}.")
 
 
-def _sweeps(settings: Settings, specs: Sequence[DatasetSpec]) -> Iterator[tuple[Dataset, Sweep]]:
+def _paired(given: Sequence[Dataset], sweeps: Sequence[Sweep]) -> Iterator[tuple[Dataset, Sweep]]:
     """Each dataset with its sizes. The suite supplies the sizes, and the knobs, that the user did not name."""
-    sweeps = SUITES[settings.suite].sweeps
-    if not specs:
-        in_suites = {sweep.name for suite in SUITES.values() for sweep in suite.sweeps}
-        dropped_in = [name for name in registered("dataset") if name not in in_suites]
-        specs = [*dict.fromkeys(sweep.name for sweep in sweeps), *dropped_in]
-    for dataset in catalog.resolve(specs, settings.target, settings.predictors):
-        for sweep in [sweep for sweep in sweeps if sweep.name == dataset.spec] or [Sweep(dataset.spec)]:
-            takes_knobs = ":" in sweep.spec and sweep.name == dataset.spec and not dataset.knobs
-            yield dataset.with_knobs(sweep.spec.partition(":")[2]) if takes_knobs else dataset, sweep
+    for dataset in given:
+        for sweep in [sweep for sweep in sweeps if sweep.spec.location == dataset.spec.location] or [Sweep("")]:
+            yield dataset.with_knobs(dataset.spec.knobs or sweep.spec.knobs), sweep
 
 
-def _shapes(
-    dataset: Dataset, sweep: Sweep, settings: Settings, local: bool
-) -> Iterator[tuple[Dataset, int, int, int, str]]:
-    for asked in sorted(settings.features or sweep.features):
-        asked = asked or dataset.constant("FEATURES") or FEATURES
-        # A small trial shows bad knobs now, and whether the dataset has a size of its own.
-        trial_rows = asked + 211
-        X = dataset.original(trial_rows, asked, settings.seed).X
-        own_rows = len(X) if dataset.data or len(X) != trial_rows else dataset.constant("ROWS") or ROWS
-        for rows in sorted(rows or int(own_rows) for rows in settings.rows or sweep.rows):
-            needed, free = COPIES * rows * (X.shape[1] + 2) * X.itemsize, psutil.virtual_memory().available
-            if local and needed > free:
-                raise UsageError(
-                    f"{dataset.name} at {rows:,} × {X.shape[1]:,} needs about {needed / 1e9:,.1f} GB of memory, "
-                    f"and {free / 1e9:.1f} GB are free. Ask for fewer --rows."
+def _sizes(dataset: Dataset, sweep: Sweep, settings: Settings, workers: Workers) -> Iterator[Job]:
+    sizes = sorted(settings.rows or sweep.rows)
+    for features in sorted(settings.features or sweep.features):
+        try:
+            shape = _preview(dataset, sizes, features, settings, workers)
+        except Failure as failure:
+            for rows in sizes:
+                key = Key(
+                    dataset.name, dataset.spec.knob_text, rows or catalog.ROWS, features or catalog.FEATURES, "", 1
                 )
-            if rows < trial_rows:
-                dataset.original(rows, asked, settings.seed)
-            yield dataset, rows, asked, X.shape[1], X.dtype.name
+                yield Job(key, dataset, features, settings.seed, failure=failure)
+            continue
+        for alpha in settings.ridge or sweep.ridge or (shape.alpha,):
+            for rows in sorted(rows or shape.rows for rows in sizes):
+                key = Key(
+                    dataset.name, dataset.spec.knob_text, rows, shape.features, shape.dtype, 1, alpha, shape.weighted,
+                    shape.targets, shape.sparse, shape.fit_intercept and settings.reading.intercept,
+                )  # fmt: skip
+                yield Job(key, dataset, shape.asked_features, settings.seed, rows * shape.bytes_per_row)
+
+
+def _preview(dataset: Dataset, sizes: list[int], features: int, settings: Settings, workers: Workers) -> Shape:
+    """From the smallest size or, if the dataset fails there, from the largest."""
+    if dataset.data:
+        return maker.preview(dataset, 0, features, settings.seed)
+    timeout = Limits.of(settings).timeout
+    try:
+        return workers.preview(dataset, sizes[0], features, settings.seed, timeout)
+    except Failure:
+        if len(sizes) == 1:
+            raise
+    return workers.preview(dataset, sizes[-1], features, settings.seed, timeout)
+
+
+def _check_memory(job: Job) -> None:
+    key = job.key
+    needed, free = COPIES * (job.size_bytes + 8 * key.rows), resources.memory().available
+    if needed > free:
+        raise UsageError(
+            f"{key.dataset} at {key.rows:,} × {key.features:,} needs about {needed / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:.1f} GB are free. Ask for fewer --rows."
+        )
+
+
+def _kept(jobs: list[Job]) -> list[Job]:
+    """The smallest stay in memory. The others take turns in the room that is left, which one alone need not do."""
+    free = resources.memory().available
+    room = min(KEPT_SHARE * free, free - COPIES * max(job.size_bytes for job in jobs))
+    others = []
+    for count, job in enumerate(sorted(jobs, key=lambda job: job.size_bytes), 1):
+        room -= job.size_bytes
+        if room < 0 or count > MOST_KEPT:
+            others.append(job.key)
+    return [replace(job, is_kept=job.key not in others or len(others) == 1) for job in jobs]

@@ -1,11 +1,11 @@
-"""What a Dask worker runs: the ordinary case runner, behind a lock on the host."""
+"""What a Dask worker runs: the ordinary visit, behind a lock on the host."""
 
 import fcntl
 import hashlib
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -15,52 +15,61 @@ from typing import TypeVar
 from .. import __version__
 from ..catalog.datasets import Dataset
 from ..catalog.registry import PACKAGE
-from ..catalog.solvers import Solver
-from ..store.records import Case
-from .case import CaseRunner
-from .plan import Job
+from ..catalog.solvers import Variant
+from ..store.records import Visit
+from . import visit
+from .pool import Pool
+from .schedule import Request
 
 # Not the user's temporary folder: batch systems give each job its own.
 LOCK = Path("/tmp", f"lsqbench-{os.getuid()}.lock")
 # A run whose client has died sends no word, so its solver processes are ended after this long.
 IDLE_SECONDS = 120
-WithSource = TypeVar("WithSource", Solver, Dataset)
+WithSource = TypeVar("WithSource", Variant, Dataset)
 
 
-class Visit:
-    """One run's solver processes and files on this worker."""
+class Guest:
+    """One run's solver processes, files and data on this worker."""
 
-    def __init__(self, solvers: Sequence[Solver]) -> None:
+    def __init__(self, variants: Sequence[Variant]) -> None:
         self.folder = tempfile.TemporaryDirectory(prefix="lsqbench-")
-        self.runner = CaseRunner([self.unpacked(solver) for solver in solvers])
+        self.pool = Pool([self.unpacked(variant) for variant in variants])
+        self.datasets: dict[str, Dataset] = {}
         self.timer: threading.Timer | None = None
 
     def unpacked(self, item: WithSource) -> WithSource:
         return replace(item, source=item.source.unpacked(Path(self.folder.name))) if item.source else item
 
 
-_visits: dict[str, Visit] = {}
+_guests: dict[str, Guest] = {}
 
 
-def measure(run: str, solvers: Sequence[Solver], job: Job, skips: Mapping[str, str]) -> Case:
+def measure(run: str, request: Request, variants: Sequence[Variant], dataset: Dataset | None) -> Visit | None:
+    """The request's own dataset is empty. None means that the variants and the dataset must be sent along."""
+    name = request.job.dataset.name
     with _host_lock():
-        # While a case runs its visit is off the list, where `close` cannot end it.
-        visit = _visits.pop(run, None) or Visit(solvers)
-        if visit.timer:
-            visit.timer.cancel()
+        if not dataset and (run not in _guests or name not in _guests[run].datasets):
+            return None
+        # During a visit its guest is off the list, where `close` cannot end it.
+        guest = _guests.pop(run, None) or Guest(variants)
+        if guest.timer:
+            guest.timer.cancel()
         try:
-            return visit.runner.run(replace(job, dataset=visit.unpacked(job.dataset)), skips)
+            if dataset:
+                guest.datasets[name] = guest.unpacked(dataset)
+            job = replace(request.job, dataset=replace(guest.datasets[name], spec=request.job.dataset.spec))
+            return visit.measure(replace(request, job=job), guest.pool)
         finally:
-            _visits[run] = visit
-            visit.timer = threading.Timer(IDLE_SECONDS, close, [run])
-            visit.timer.daemon = True
-            visit.timer.start()
+            _guests[run] = guest
+            guest.timer = threading.Timer(IDLE_SECONDS, close, [run])
+            guest.timer.daemon = True
+            guest.timer.start()
 
 
 def close(run: str) -> None:
-    if visit := _visits.pop(run, None):
-        visit.runner.close()
-        visit.folder.cleanup()
+    if guest := _guests.pop(run, None):
+        guest.pool.close()
+        guest.folder.cleanup()
 
 
 @cache

@@ -1,30 +1,30 @@
-"""Which datasets each suite runs, and at which sizes."""
+"""Which datasets each suite runs, at which sizes, and for how long."""
 
 from dataclasses import dataclass
 
-from ..timing.rounds import MAX_ROUNDS
-from ..timing.stats import ROUNDS_FOR_INTERVAL
+from ..catalog.specs import Spec, parse
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """A dataset at every pairing of these sizes. Zero stands for the dataset's own."""
+    """A dataset at every pairing of these sizes and penalties. Zero, and no penalties, stand for the dataset's own."""
 
-    spec: str
+    text: str
     rows: tuple[int, ...] = (0,)
     features: tuple[int, ...] = (0,)
+    ridge: tuple[float, ...] = ()
 
     @property
-    def name(self) -> str:
-        return self.spec.partition(":")[0]
+    def spec(self) -> Spec:
+        return parse(self.text)
 
 
 @dataclass(frozen=True)
 class Suite:
     sweeps: tuple[Sweep, ...]
+    budget: float
     cap: float  # a solver expected to need more seconds a call is skipped
-    timeout: float  # a call is stopped after this many; it leaves a first call room to compile
-    rounds: int = MAX_ROUNDS
+    timeout: float = 30  # a call is stopped after this many; it leaves a first call room to compile
 
 
 def decades(first: int, last: int) -> tuple[int, ...]:
@@ -37,33 +37,51 @@ ALL_HARD = (
     *(Sweep(f"conditioned:condition=1e{k},residual={r}") for r in (0, 1) for k in range(0, 15, 2)),
     *map(Sweep, ("mixed_scales", "timestamps", "polynomial:degree=5", "polynomial:degree=10", "longley")),
     *(Sweep(f"collinear:kind={kind}") for kind in ("duplicate", "difference", "constant", "levels")),
-    *map(Sweep, ("wide", "large_integers", "column_major", "strided")),
+    *map(Sweep, ("years", "outlier", "wide", "large_integers", "column_major", "strided")),
     Sweep("float32", (10**4, 10**6)),
 )
 
 SUITES = {
     "quick": Suite(
-        (
-            Sweep("synthetic", decades(2, 4), (1, 10)),
-            Sweep("diabetes"),
-            Sweep("diabetes_bmi"),
-            Sweep("mixed_scales"),
-        ),
+        (Sweep("synthetic", decades(2, 4), (1, 10)), *map(Sweep, ("diabetes", "diabetes_bmi", "mixed_scales"))),
+        budget=15,
         cap=0.2,
-        timeout=30,
-        rounds=2 * ROUNDS_FOR_INTERVAL,
     ),
     "default": Suite(
         (
             Sweep("synthetic", decades(2, 7), (1,)),
             Sweep("synthetic", decades(2, 6), (10,)),
+            Sweep("synthetic", (10**4,), (100,)),
             *DIABETES,
             *FEW_HARD,
+            Sweep("conditioned:condition=1e6,residual=1", (10**5,), (30,)),
         ),
+        budget=60,
         cap=2.5,
-        timeout=30,
     ),
-    "accuracy": Suite(ALL_HARD, cap=2, timeout=30, rounds=ROUNDS_FOR_INTERVAL),
+    "accuracy": Suite(ALL_HARD, budget=30, cap=2),
+    "ridge": Suite(
+        (
+            Sweep("synthetic", (200_000,), (40,), ridge=(1e-3, 1e3)),
+            Sweep("wide", (200,), (600,), ridge=(1e-3, 1e3)),
+            Sweep("conditioned:condition=1e6,residual=1", (20_000,), (40,), ridge=(1e-3,)),
+            Sweep("weighted", (200_000,), (40,), ridge=(1.0,)),
+            Sweep("several_targets", (200_000,), (40,), ridge=(1.0,)),
+        ),
+        budget=90,
+        cap=5,
+    ),
+    "sparse": Suite(
+        (
+            Sweep("one_hot", (20_000, 200_000)),
+            Sweep("fixed_effects:firms=200,workers=10000", (200_000,)),
+            Sweep("fixed_effects:firms=200,mobility=0.01,workers=10000", (200_000,)),
+            Sweep("text"),
+        ),
+        budget=90,
+        cap=2,
+        timeout=10,
+    ),
     "full": Suite(
         (
             Sweep("synthetic", decades(2, 8), (1,)),
@@ -72,6 +90,7 @@ SUITES = {
             *DIABETES,
             *ALL_HARD,
         ),
+        budget=900,
         cap=15,
         timeout=120,
     ),

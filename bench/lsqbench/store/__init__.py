@@ -1,1 +1,1 @@
-"""Records, and their files on disk."""
+"""The log of a run, its files on disk, and the cases derived from it."""

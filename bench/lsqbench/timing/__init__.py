@@ -1,1 +1,1 @@
-"""Worker processes, rounds and intervals."""
+"""Worker processes, the clock, and what follows from its samples."""

@@ -17,9 +17,9 @@ ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str
 ADDR_NO_RANDOMIZE, QUERY = 0x0040000, -1
 
 
-def environment(threads: int, other_python: bool = False) -> dict[str, str]:
+def environment(threads: int, hash_seed: int = 0, other_python: bool = False) -> dict[str, str]:
     variables = os.environ | ALLOCATOR | dict.fromkeys(THREAD_VARIABLES, str(threads))
-    variables["PYTHONHASHSEED"] = "0"
+    variables["PYTHONHASHSEED"] = str(hash_seed)
     foreign = ("PYTHONPATH", "PYTHONHOME") if other_python else ()
     return {name: value for name, value in variables.items() if name not in foreign}
 
@@ -28,7 +28,7 @@ def environment(threads: int, other_python: bool = False) -> dict[str, str]:
 def fixed_addresses() -> Iterator[None]:
     """Processes started here get the same memory layout every time, where Linux permits it.
 
-    With the fixed hash seed, this halves the scatter between identical workers, from about 1% to 0.5%.
+    With a given hash seed, a worker then has the same bias in every run. Intervals allow for that bias.
     """
     if not hasattr(LIBC, "personality"):
         yield

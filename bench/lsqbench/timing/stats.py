@@ -1,17 +1,27 @@
-"""Estimates, intervals and comparisons. Sample i of every cell in a case comes from round i."""
+"""A cell's time and its interval, from the means of its loops.
+
+Disturbance only ever adds time, and comes and goes. So the time is a low quantile of loops spread over the run.
+"""
 
 import math
 import statistics
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-# The sign test needs six rounds to reach 95%.
-ROUNDS_FOR_INTERVAL = 6
-# Smaller gaps are within what memory layout alone does to one solver.
-FLOOR = 1.03
-# With 1, 2, or 3 to 5 rounds, whole ranges must lie this far apart.
-FAR = (1.6, 1.3, 1.15)
+# Low enough to lie in the undisturbed loops of a run that is mostly disturbed, and above the lucky few.
+QUANTILE = 0.1
+# Each end of an interval of order statistics misses the quantile this often.
+TAIL = 0.05
+# What no number of loops in one run can show: the bias of its worker processes, and the machine's drift between
+# runs. Drift is common to all the cells of a run, so it cancels in their ratios.
+BIAS, DRIFT = 0.025, 0.035
+# A solver is uneven when successive loops differ by this much more than its neighbours' do.
+UNEVEN = 0.15
+# This share of the differences may come from long interruptions that no sign revealed. So may the two around one
+# slow loop, once there are this many.
+INTERRUPTED, STEPS_TO_SPARE_TWO = 0.05, 5
 
 
 class Interval(NamedTuple):
@@ -20,34 +30,96 @@ class Interval(NamedTuple):
     high: float
 
 
-def estimate(samples: Sequence[float]) -> Interval:
-    """The median with its 95% sign-test interval, or with the range if there are too few samples."""
-    ordered = sorted(samples)
-    k = _tail(len(ordered))
-    return Interval(statistics.median(ordered), ordered[k], ordered[-1 - k])
+class Loop(NamedTuple):
+    seconds: float  # the mean call
+    calls: int
 
 
-def ratio(samples: Sequence[float], base: Sequence[float]) -> Interval:
-    """How many times longer `samples` take than `base`, paired over the rounds that both ran."""
-    return Interval(*map(math.exp, estimate([math.log(a / b) for a, b in zip(samples, base, strict=False)])))
+class Estimate(NamedTuple):
+    """A time, with how far below and above it the truth may lie, as logarithms."""
+
+    seconds: float
+    below: float
+    above: float
+
+    @property
+    def interval(self) -> Interval:
+        return _widened(self, math.hypot(BIAS, DRIFT))
 
 
-def is_faster(samples: Sequence[float], other: Sequence[float]) -> bool:
-    rounds = min(len(samples), len(other))
-    if rounds >= ROUNDS_FOR_INTERVAL:
-        return ratio(other, samples).low > FLOOR
-    # The shorter series may be a lone slow call, and one disturbed round must not hide a gap of 100×.
-    return estimate(other).low > estimate(samples).high * FAR[min(rounds, len(FAR)) - 1]
+def low_end(ordered: Sequence[float]) -> float:
+    return ordered[int(QUANTILE * len(ordered))]
 
 
-def place(samples: Sequence[float], rivals: Iterable[Sequence[float]]) -> int:
-    return 1 + sum(is_faster(rival, samples) for rival in rivals)
+def estimate(times: Sequence[float], scatter: float) -> Estimate:
+    """`scatter` is the logarithm of the factor by which a loop of this run is apt to exceed its cell's time.
+
+    With enough loops, the interval is the distribution-free one of the binomial law. With too few, all may have
+    missed the low end. The lowest of n lies about 1/n of the way into their scatter, and the interval allows for that.
+    """
+    ordered = sorted(times)
+    low, high = _ranks(len(ordered))
+    seconds = low_end(ordered)
+    below = math.log(seconds / ordered[max(low, 0)])
+    if low < 0:
+        below += max(scatter, math.log(statistics.median(ordered) / ordered[0])) / len(ordered)
+    return Estimate(seconds, below, math.log(ordered[min(high, len(ordered) - 1)] / seconds))
+
+
+def ratio(time: Estimate, base: Estimate, with_drift: bool = False) -> Interval:
+    """How many times longer `time` is than `base`. Their errors are independent, and add in quadrature."""
+    below, above = math.hypot(time.below, base.above), math.hypot(time.above, base.below)
+    allowance = math.sqrt(2) * (math.hypot(BIAS, DRIFT) if with_drift else BIAS)
+    return _widened(Estimate(time.seconds / base.seconds, below, above), allowance)
+
+
+def jitter(loops: Sequence[Loop]) -> float:
+    """The mean difference between successive loops, over their mean. The machine's slow moods hardly enter it."""
+    steps = sorted(abs(first.seconds - second.seconds) for first, second in pairwise(loops))
+    kept = steps[: len(steps) - max(round(INTERRUPTED * len(steps)), 2 if len(steps) >= STEPS_TO_SPARE_TWO else 0)]
+    return statistics.fmean(kept) / statistics.fmean(loop.seconds for loop in loops) if kept else 0.0
+
+
+def evened(loops: Sequence[Loop]) -> list[Loop]:
+    """Joins an uneven solver's loops into ones that are long enough to hold its slow calls."""
+    calls = 2 * statistics.median_low(loop.calls for loop in loops)
+    while jitter(joined := _joined(loops, calls)) > UNEVEN / 3:
+        calls *= 2
+    return joined
+
+
+def _joined(loops: Sequence[Loop], calls: int) -> list[Loop]:
+    """Successive loops as loops of at least this many calls. What is left over joins the last."""
+    groups: list[list[Loop]] = [[]]
+    left, held = sum(loop.calls for loop in loops), 0
+    for loop in loops:
+        if held >= calls and left >= calls:
+            groups.append([])
+            held = 0
+        groups[-1].append(loop)
+        held, left = held + loop.calls, left - loop.calls
+    return [_mean(group) for group in groups]
+
+
+def _mean(loops: Iterable[Loop]) -> Loop:
+    seconds, calls = zip(*loops, strict=True)
+    return Loop(statistics.fmean(seconds, calls), sum(calls))
+
+
+def _widened(estimate: Estimate, allowance: float) -> Interval:
+    value, below, above = estimate
+    return Interval(value, value / math.exp(below + allowance), value * math.exp(above + allowance))
 
 
 @cache
-def _tail(count: int) -> int:
-    """How many samples can be dropped from each end while the rest holds the median with 95% confidence."""
-    k, mass = 0, 1
-    while (mass := mass + math.comb(count, k + 1)) <= 0.025 * 2**count:
-        k += 1
-    return k
+def _ranks(count: int) -> tuple[int, int]:
+    """The indices of the sorted loops between which the quantile lies. They may fall outside the loops."""
+    mass, low = 0.0, -1
+    for under in range(count + 1):  # the number of loops under the quantile is binomial
+        ways = math.lgamma(count + 1) - math.lgamma(under + 1) - math.lgamma(count - under + 1)
+        mass += math.exp(ways + under * math.log(QUANTILE) + (count - under) * math.log1p(-QUANTILE))
+        if mass <= TAIL:
+            low = under
+        if mass >= 1 - TAIL:
+            break
+    return low, under

@@ -1,9 +1,8 @@
-"""The runner's handle on one solver's process, which is paused whenever it is not answering a request."""
+"""The runner's handle on one worker process, which is paused whenever it is not answering a request."""
 
-import base64
-import json
 import os
 import re
+import secrets
 import selectors
 import signal
 import socket
@@ -13,40 +12,53 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import psutil
-
-from ..catalog.solvers import Solver
+from .. import resources
+from ..catalog.source import Source
+from ..status import Status
+from .child import protocol
 from .child.failures import Failure
+from .child.protocol import Reply, Request
 from .conditions import environment, fixed_addresses
 
 BOOT = Path(__file__).parent / "child" / "boot.py"
-# A worker is ended when the machine has less than this share of its memory left.
+# A worker is ended when less than this share of the memory is left.
 LOW_MEMORY = 0.04
 WATCH_EVERY = 0.1
-# A paused process cannot notice that the runner has died. This shell can: its input ends.
-GUARD = 'read -r _; kill -s KILL -- "-$0"'
+# A longer gap between two looks at a worker means that the runner itself was suspended, as by Ctrl-Z.
+SUSPENDED_AFTER = 1.0
+# No reply is this long, so a header that says so is something else that was written to the connection.
+LONGEST_REPLY = 2**36
+# A paused process cannot notice that the runner has died. This shell can: its input ends. It then ends the
+# worker's group, and on Linux any process that has left the group but still carries the worker's mark.
+MARK = "LSQBENCH_WORKER"
+GUARD = f"""read -r _; kill -s KILL -- "-$0"
+for file in $(grep -lsxz "{MARK}=$1" /proc/[0-9]*/environ); do pid=${{file#/proc/}}; kill -s KILL "${{pid%/*}}"; done
+rm -r "$2"
+"""
 
 
 class Worker:
-    def __init__(self, solver: Solver, threads: int, data_fd: int) -> None:
-        """Starts the process and asks it to import the solver. `receive` gives the outcome."""
+    suspended_seconds = 0.0  # of the runner, as seen by all its workers
+
+    def __init__(self, package: str, service: str, threads: int, hash_seed: int = 0, python: str = "") -> None:
+        """Starts the `Service` of a module in timing/, with lsqbench imported under the name `package`."""
         self._channel, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        mark, scratch = secrets.token_hex(8), tempfile.mkdtemp(prefix="lsqbench-")
         with theirs, fixed_addresses():
-            fds = (theirs.fileno(), data_fd)
             self.process = subprocess.Popen(
-                [solver.python or sys.executable, BOOT, *map(str, fds)],
+                [python or sys.executable, BOOT, package, service, str(theirs.fileno()), scratch],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._log,
-                pass_fds=fds,
-                env=environment(threads, bool(solver.python)),
+                pass_fds=[theirs.fileno()],
+                env=environment(threads, hash_seed, bool(python)) | {MARK: mark},
                 process_group=0,
             )
         self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", GUARD, str(self.process.pid)],
+            ["/bin/sh", "-c", GUARD, str(self.process.pid), mark, scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -54,66 +66,83 @@ class Worker:
         )
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._channel, selectors.EVENT_READ)
-        self.python, self.alive = solver.python, True
-        self._send(
-            "load",
-            path=str(solver.source.path) if solver.source else "",
-            code=base64.b64encode(solver.source.code if solver.source else solver.pickled).decode(),
-            entry=solver.source.module if solver.source else "",
-            search_path=sys.path if solver.pickled else [],
-        )
+        self.alive = True
 
-    def ask(self, method: str, timeout: float, **arguments: Any) -> dict[str, Any]:
+    def ask(self, request: Request[Reply], timeout: float, fd: int | None = None) -> Reply:
+        """Raises Failure if there is no reply, or if the reply reports one."""
+        self.send(request, fd)
+        return cast(Reply, self.receive(timeout))
+
+    def send(self, request: Request[Any], fd: int | None = None) -> None:
         self._signal(signal.SIGCONT)
-        self._send(method, **arguments)
-        return self.receive(timeout)
+        message = protocol.encode(request)
+        with suppress(ConnectionError):  # a dead worker is reported by `receive`
+            sent = 0 if fd is None else socket.send_fds(self._channel, [message[: protocol.HEADER.size]], [fd])
+            self._channel.sendall(message[sent:])
 
-    def receive(self, timeout: float) -> dict[str, Any]:
-        """The reply to the last request. Raises Failure if there is none, or if it reports one."""
-        deadline, line = time.monotonic() + timeout, b""
-        while not line.endswith(b"\n"):
-            if self._selector.select(WATCH_EVERY):
-                line += self._read()
-            elif self.process.poll() is not None:
-                raise self._death()
-            elif (memory := psutil.virtual_memory()).available < LOW_MEMORY * memory.total:
-                self.close()
-                raise Failure("out_of_memory", "It was stopped as the machine ran out of memory.")
-            elif time.monotonic() > deadline:
-                self.close()
-                raise Failure("timeout", f"It had not loaded after {timeout:g} s. Raise --timeout beyond that.")
+    def receive(self, timeout: float) -> Any:
+        received, length, start = bytearray(), 0, protocol.HEADER.size
+        while len(received) < start + length and length < LONGEST_REPLY:
+            timeout -= self._wait(timeout)
+            received += self._read()
+            length = protocol.HEADER.unpack_from(received)[0] if len(received) >= start else 0
         self._signal(signal.SIGSTOP)  # or its idle BLAS threads would spin beside the next sample
         try:
-            reply: dict[str, Any] = json.loads(line)
-        except ValueError:
+            reply = protocol.decode(bytes(received[start:]))
+        except Exception:
             self.close()
-            raise Failure("crashed", "It wrote to the worker's connection to the runner.") from None
-        if "failure" in reply:
-            raise Failure(*reply["failure"])
+            raise Failure(Status.CRASHED, "It wrote to the worker's connection to the runner.") from None
+        if isinstance(reply, protocol.Failed):
+            raise Failure(Status(reply.status), reply.message, reply.trace)
         return reply
+
+    def dismiss(self) -> None:
+        """Has the guard end it, without waiting."""
+        assert self._guard.stdin
+        with suppress(OSError, ValueError), self._guard.stdin as line:  # it may have been dismissed already
+            line.write(b"\n")
 
     def close(self) -> None:
         if self.alive:
             self.alive = False
-            self._guard.communicate()
+            self.dismiss()
+            self._guard.wait()
             self.process.kill()
             self.process.wait()
             for resource in (self._selector, self._channel, self._log):
                 resource.close()
 
-    def _send(self, method: str, **arguments: Any) -> None:
-        with suppress(ConnectionError):  # a dead worker is reported by `receive`
-            self._channel.sendall(json.dumps([method, arguments]).encode() + b"\n")
+    def _wait(self, timeout: float) -> float:
+        """Returns when there is something to read, with the seconds that it took."""
+        waited, looked = 0.0, time.monotonic()
+        while True:
+            is_ready = self._selector.select(WATCH_EVERY)
+            gap, looked = time.monotonic() - looked, time.monotonic()
+            if gap > SUSPENDED_AFTER:
+                Worker.suspended_seconds += gap
+            else:
+                waited += gap
+            if is_ready:
+                return waited
+            if self.process.poll() is not None:
+                raise self._death()
+            if (memory := resources.memory()).available < LOW_MEMORY * memory.total:
+                self.close()
+                raise Failure(Status.OUT_OF_MEMORY, "It was stopped as the memory ran out.")
+            if waited > timeout:
+                self.close()
+                raise Failure(Status.TIMEOUT, f"It was stopped after {timeout:g} s. Raise --timeout beyond that.")
 
     def _read(self) -> bytes:
         with suppress(ConnectionError):
-            if chunk := self._channel.recv(2**16):
+            if chunk := self._channel.recv(2**20):
                 return chunk
         raise self._death()
 
     def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, number)
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, number)
 
     def _death(self) -> Failure:
         with suppress(subprocess.TimeoutExpired):
@@ -122,11 +151,15 @@ class Worker:
         log, code = self._log.read(2**14).decode(errors="replace").strip(), self.process.returncode
         self.close()
         if code is None:
-            return Failure("crashed", "It closed the worker's connection to the runner.")
+            return Failure(Status.CRASHED, "It closed the worker's connection to the runner.")
         if code == -signal.SIGKILL:
-            return Failure("out_of_memory", "It was killed (SIGKILL), as the system does when memory runs out.")
+            return Failure(Status.OUT_OF_MEMORY, "It was killed (SIGKILL), as the system does when memory runs out.")
         if code >= 0:
-            return Failure("crashed", f"It exited with status {code}. {log.rpartition(chr(10))[2]}".strip(), log)
+            return Failure(Status.CRASHED, f"It exited with status {code}. {log.rpartition(chr(10))[2]}".strip(), log)
         frames = re.findall(r'File "(.*)", line (\d+) in (\w+)', log)
-        where = [f" ({Path(file).name}, line {line})" for file, line, name in frames if name == "solve"]
-        return Failure("crashed", f"{signal.strsignal(-code)}{''.join(where[-1:])}.", log)
+        where = [f" ({Path(file).name}, line {line})" for file, line, name in frames if name in ("solve", "make")]
+        return Failure(Status.CRASHED, f"{signal.strsignal(-code)}{''.join(where[-1:])}.", log)
+
+
+def code_of(source: Source, search_path: tuple[str, ...] = ()) -> protocol.Code:
+    return protocol.Code(str(source.path), source.code, source.entry, source.helpers, search_path)

@@ -2,99 +2,150 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import spelling
+from .sheet import Cells, Sheet
 
-# A text column with more distinct values than this is an identifier or free text.
-MAX_LEVELS = 20
-MAX_SPELLINGS = 5 * MAX_LEVELS
+NUMBERS, CATEGORY, EMPTY = "numbers", "category", "empty"
+# Text is a category if its levels repeat: twice each on average while there are few, and so often where there are many.
+FEW_LEVELS, ROWS_A_LEVEL = 20, 5
 CELLS_FOR_DECIMAL_MARK = 1000
-UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+# float64 rounds integers from here on.
+LONG_INTEGER = 2**53
+UNNAMED = re.compile(r"|#|Unnamed: \d+|__index_level_\d+__")
 IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|index|rownames))|.*[a-z]I[Dd]")
-
-
-@dataclass(frozen=True)
-class Sheet:
-    names: Sequence[str]
-    columns: Sequence[pa.Array | pa.ChunkedArray]
-    first_row: int = 1  # the number that the user's editor shows beside the first row of data
-    decimal_mark: str | None = None
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    kind: str  # numbers, category, or what else it is, in words
-    values: pa.Array | pa.ChunkedArray  # floats or text, null where missing
+    kind: str  # one of the three above, or what else it is, in words
+    values: Cells  # null where missing; for a category, indices of its levels
+    levels: tuple[str, ...] = ()
     fault: str = ""  # why it cannot be used as the numbers that it seems to be
     is_label: bool = False  # numbers that only name the rows
 
 
-def classify(sheet: Sheet, index: int) -> Column:
-    header, values = " ".join(sheet.names[index].split()), sheet.columns[index]
-    is_unnamed = bool(UNNAMED.fullmatch(header))
-    name = str(index + 1) if is_unnamed else header
-    if pa.types.is_dictionary(values.type) or pa.types.is_boolean(values.type):
-        values = values.cast(pa.string())
-    if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
-        column = _from_text(name, values, sheet)
-    elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
-        column = Column(
-            name, "numbers", values if values.type == pa.float32() else values.cast(pa.float64(), safe=False)
-        )
+def name_of(sheet: Sheet, index: int) -> str:
+    header = " ".join(sheet.names[index].split())
+    return str(index + 1) if UNNAMED.fullmatch(header) else header
+
+
+def classify(sheet: Sheet, index: int, codes: tuple[str, ...], is_category: bool, is_named: bool) -> Column:
+    """`codes` stand for missing values. Text that is named as a predictor is a category, whatever its levels."""
+    name, values = name_of(sheet, index), sheet.columns[index]
+    if pa.types.is_dictionary(values.type):
+        levels = pa.chunked_array(values).unify_dictionaries().combine_chunks().dictionary.cast(pa.string())
+        return _category(name, _trimmed(values, codes), order=levels.to_pylist())
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_decimal(values.type):
+        column = _numbers(name, values, codes)
+    elif values.type in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()) or is_category:
+        text = _trimmed(values, codes)
+        column = _category(name, text) if is_category else _from_text(name, text, sheet, index, codes, is_named)
     else:
         column = Column(name, "dates" if pa.types.is_temporal(values.type) else "not numbers or text", values)
     if column.values.null_count == len(values):
-        return Column(name, "empty", column.values)
-    leads = all(other.null_count == len(other) for other in sheet.columns[:index])
-    is_numbers = column.kind == "numbers" and not column.fault
-    if is_numbers and (IDENTIFIER.fullmatch(name) or (is_unnamed and leads)):
+        return Column(name, EMPTY, column.values)
+    if column.kind != NUMBERS or column.fault:
+        return column
+    if is_category:
+        return _category(
+            name, pc.if_else(column.values.is_null(nan_is_null=True), None, column.values).cast(pa.string())
+        )
+    is_first = (
+        name == str(index + 1) and any(sheet.names) and all(c.null_count == len(c) for c in sheet.columns[:index])
+    )
+    if IDENTIFIER.fullmatch(name) or is_first:
         numbers = column.values.drop_null().to_numpy()
-        is_label = bool((numbers == np.floor(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
-        return Column(name, "numbers", column.values, is_label=is_label)
+        return replace(
+            column, is_label=bool((numbers == np.floor(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
+        )
     return column
 
 
-def _from_text(name: str, text: pa.Array | pa.ChunkedArray, sheet: Sheet) -> Column:
-    text = pc.utf8_trim(pc.utf8_trim_whitespace(text), '"')
-    text = pc.if_else(pc.is_in(text, pa.array(spelling.MISSING)), None, text)
-    count = len(text) - text.null_count
-    if 2 * _matches(text, spelling.DATE) > count:
+def _numbers(name: str, values: Cells, codes: tuple[str, ...]) -> Column:
+    extremes = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()
+    if values.type != pa.float32() and not any(value and abs(value) > LONG_INTEGER for value in extremes):
+        values = values.cast(pa.float64(), safe=False)
+    for code in codes:
+        with suppress(ValueError):  # a code in words, or one that this type cannot hold
+            number = pa.scalar(float(code.replace("−", "-").replace(",", "."))).cast(values.type)
+            values = pc.if_else(pc.equal(values, number), None, values)
+    return Column(name, NUMBERS, values)
+
+
+def _trimmed(values: Cells, codes: tuple[str, ...]) -> Cells:
+    text = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
+    return pc.if_else(pc.is_in(text, pa.array([*spelling.MISSING, *codes], text.type)), None, text)
+
+
+def _from_text(name: str, text: Cells, sheet: Sheet, index: int, codes: tuple[str, ...], is_named: bool) -> Column:
+    counted = pc.value_counts(text.drop_null())
+    spellings, counts, count = counted.field("values"), counted.field("counts"), len(text) - text.null_count
+
+    def matches(pattern: str) -> int:
+        return pc.sum(counts.filter(pc.match_substring_regex(spellings, pattern))).as_py() or 0
+
+    if 2 * matches(spelling.DATE) > count:
         return Column(name, "dates", text)
-    if 2 * _matches(text, spelling.NUMERIC) < count:
-        return _category(name, text, count)
-    marked = text.filter(pc.match_substring_regex(text, "[.,]"))[:CELLS_FOR_DECIMAL_MARK]
+    if 2 * matches(spelling.NUMERIC) >= count:
+        parsed = _parsed(name, text, sheet.typed.get(index), sheet)
+        return parsed if parsed.fault else _numbers(name, parsed.values, codes)
+    if not is_named and 2 * count < len(text):
+        return Column(name, "mostly empty text", text)
+    if is_named or len(spellings) <= max(5 * FEW_LEVELS, count / 2):
+        column = _category(name, text)
+        if is_named or len(column.levels) <= max(min(FEW_LEVELS, count / 2), count / ROWS_A_LEVEL, 1):
+            return column
+    return Column(name, "identifiers or free text", text)
+
+
+def _parsed(name: str, text: Cells, typed: Cells | None, sheet: Sheet) -> Column:
+    """`typed` has the cells that were stored as numbers, which need no guessing."""
+    written = text if typed is None else pc.if_else(typed.is_valid(), None, text)
+    marked = written.filter(pc.match_substring_regex(written, "[.,]"))[:CELLS_FOR_DECIMAL_MARK]
     mark = sheet.decimal_mark or spelling.decimal_mark(marked.to_pylist()) or "."
-    plain = pc.replace_substring_regex(pc.replace_substring(text, "−", "-"), " ?[$€£¥] ?", "")
+    plain = pc.replace_substring_regex(pc.replace_substring(written, "−", "-"), spelling.UNIT, "")
+    plain = pc.replace_substring_regex(plain, r"^\((.*)\)$", r"-\1")  # as accountants write a loss
     ungrouped = pc.replace_substring_regex(plain, f"[{spelling.separators(mark)}]", "")
     plain = pc.if_else(pc.match_substring_regex(plain, spelling.grouped(mark)), ungrouped, plain)
     if mark == ",":  # a point that is left over is not a decimal mark, and must not pass for one
         plain = pc.replace_substring(pc.replace_substring(plain, ".", "?"), ",", ".")
-    if (row := pc.index(pc.match_substring_regex(plain, spelling.PLAIN), False).as_py()) >= 0:
-        fault = f'is numeric but for "{text[row].as_py()[:40]}" in row {sheet.first_row + row}'
-        return Column(name, "numbers", text, fault)
-    return Column(name, "numbers", plain.cast(pa.float64()))
+    is_odd = pc.invert(pc.match_substring_regex(plain, spelling.PLAIN))
+    units = pc.struct_field(pc.extract_regex(text, spelling.UNIT), "unit")
+    if not pc.any(is_odd).as_py() and (unit := next(iter(units.drop_null()[:1].to_pylist()), None)):
+        # A bare number beside amounts is one more amount; beside percentages it may be a share.
+        is_bare = pc.and_(units.is_null(), pc.match_substring_regex(text, "[1-9]" if unit == "%" else "^$"))
+        is_odd = pc.or_(is_bare, pc.not_equal(units, unit).fill_null(False))
+    if (row := pc.index(is_odd, True).as_py()) >= 0:
+        return Column(
+            name, NUMBERS, text, fault=f'is numeric but for "{text[row].as_py()[:40]}" in row {sheet.first_row + row}'
+        )
+    values = plain.cast(pa.float64())
+    return Column(
+        name, NUMBERS, values if typed is None else pc.if_else(text.is_null(), None, pc.coalesce(typed, values))
+    )
 
 
-def _category(name: str, text: pa.Array | pa.ChunkedArray, count: int) -> Column:
-    """Spellings of one level, such as North and north, become the commonest of them."""
-    counted = pc.value_counts(text.drop_null())
-    if len(counted) <= MAX_SPELLINGS:
-        spellings = [entry["values"] for entry in sorted(counted.to_pylist(), key=lambda entry: -entry["counts"])]
-        levels: dict[str, str] = {}
-        merged = [levels.setdefault(_level(word), " ".join(word.split())) for word in spellings]
-        if len(levels) == 1 or 2 * count < len(text):
-            return Column(name, "only one level" if len(levels) == 1 else "mostly empty text", text)
-        if len(levels) <= min(MAX_LEVELS, count / 2):
-            return Column(name, "category", pa.array(merged).take(pc.index_in(text, pa.array(spellings, text.type))))
-    return Column(name, "identifiers or free text", text)
+def _category(name: str, text: Cells, order: list[str] | None = None) -> Column:
+    """Spellings of one level, such as North and north, become the commonest of them. A given `order` merges none."""
+    counted = pc.value_counts(text.drop_null()).to_pylist()
+    spellings = [entry["values"] for entry in sorted(counted, key=lambda entry: -entry["counts"])]
+    commonest: dict[str, str] = {}
+    merged = spellings if order else [commonest.setdefault(_level(word), " ".join(word.split())) for word in spellings]
+    places = {level.strip(): place for place, level in enumerate(order or sorted(set(merged), key=_in_order))}
+    levels = sorted(set(merged), key=places.__getitem__)
+    index = {level: place for place, level in enumerate(levels)}
+    codes = pa.array([index[level] for level in merged], pa.int64()).take(
+        pc.index_in(text, pa.array(spellings, text.type))
+    )
+    return Column(name, CATEGORY if len(levels) > 1 else "only one level" if levels else EMPTY, codes, tuple(levels))
 
 
 def _level(word: str) -> str:
@@ -102,5 +153,5 @@ def _level(word: str) -> str:
     return word.casefold() if len(word) > 2 else word  # in short codes, such as the genotypes Aa and aa, case counts
 
 
-def _matches(text: pa.Array | pa.ChunkedArray, pattern: str) -> int:
-    return int(pc.sum(pc.match_substring_regex(text, pattern)).as_py() or 0)
+def _in_order(level: str) -> tuple[float, str]:
+    return float(level) if re.match(spelling.PLAIN, level) else np.inf, level

@@ -1,117 +1,176 @@
 """Reads delimited text as people save it."""
 
-import csv
-import io
-import itertools
 import mmap
 import re
-from collections import Counter
+from pathlib import Path
 
-import charset_normalizer
-import clevercsv
+import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from ...errors import UsageError
-from .columns import Sheet
-from .header import extent, mismatch, table_start
+from .. import limits
+from ..reading import Reading
+from . import layout
+from .dialect import DELIMITERS, Dialect, settle
+from .layout import Layout
+from .sheet import Sheet
 from .spelling import MISSING, decimal_mark
 
-ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # strictest first: nearly any bytes are valid Windows-1252
-DELIMITERS = [",", ";", "\t", "|", " "]
-# The layout is read from the start of the file. Finding the delimiter is slow, so it is shown less.
-LAYOUT_ROWS, LAYOUT_BYTES = 200, 2**21
-DELIMITER_BYTES, DELIMITER_LINES = 2**12, 8
+# The dialect and the layout are read from this much of the file: so many lines besides comments.
+START_LINES, START_BYTES = 200, 2**21
 BLOCK_BYTES = 2**20
+# A spreadsheet's error value at the start of a row is no comment.
+COMMENT = r"[ \t]*#(?!N/A|[A-Z/0]+[!?])"
 
-Bytes = bytes | bytearray | mmap.mmap
+Bytes = bytes | mmap.mmap
 
 
-def read(data: Bytes) -> Sheet:
-    matches = charset_normalizer.from_bytes(_telling_part(data), cp_isolation=ENCODINGS, threshold=1)
-    encoding = next((name for name in ENCODINGS for match in matches if name in match.could_be_from_charset), None)
-    if encoding is None:
+def read(path: Path, reading: Reading) -> Sheet:
+    with path.open("rb") as file:
+        data = _as_utf8(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    if b"\0" in data[:START_BYTES]:
         raise UsageError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, Excel or Parquet.")
-    if encoding != "utf_8":
-        data = str(data, encoding).encode()
-    lines = [line for line in _start(data).splitlines() if line.strip()]
-    if any("\0" in line for line in lines):
-        raise UsageError("it is not a text file. Save it as CSV, Excel or Parquet.")
-    count = max(sum(size < DELIMITER_BYTES for size in itertools.accumulate(map(len, lines))), DELIMITER_LINES)
-    dialect = clevercsv.Detector().detect("\n".join(lines[:count]), delimiters=DELIMITERS) if lines else None
-    if not dialect or not dialect.delimiter:
-        raise UsageError("found no columns. Separate at least two with commas, semicolons, tabs, | or spaces.")
+    if b"\n" not in data[:START_BYTES]:  # as old Macs end their lines
+        data = bytes(data).replace(b"\r", b"\n")
+    lines = _start(data)
+    limits.check_columns(min(max(line.count(mark) + 1 for mark in DELIMITERS) for line in lines[-2:]))
+    # Where every line of data starts with #, that is part of a cell.
+    has_comments = any(re.search(r"\d", line) and not re.match(COMMENT, line) for line in lines[1:])
+    marks = [has_comments and re.match(COMMENT, line) for line in lines]
+    dialect = settle([line for line, mark in zip(lines, marks, strict=True) if not mark])
+    rows = _rows(dialect, ["" if mark else line for line, mark in zip(lines, marks, strict=True)])
+    comments = [
+        _rows(dialect, [line[mark.end() :].strip()])[0] if mark else [] for line, mark in zip(lines, marks, strict=True)
+    ]
     if dialect.delimiter == " ":
-        data = _single_spaced(data, lines)
-    return parse(data, dialect.delimiter)
+        _name_row_labels(lines, rows)
+    found = layout.find(rows, reading, comments, is_aligned=dialect.delimiter == " ")
+    notes, body = (
+        list(found.notes),
+        sum(map(len, data[:START_BYTES].split(b"\n", found.first)[: found.first])) + found.first,
+    )
+    if has_comments and data.find(b"#", body) >= 0:
+        data, count = _without_comments(data, body)
+        notes += [f"Left out: {count:,} of its rows, as comments that start with #."] if count else []
+    if dialect.needs_tidying(data[:START_BYTES]):
+        data, body = dialect.tidied(data[body:]), 0
+    mark = decimal_mark(
+        (cell for row in rows[found.first :] for cell in row[:100]), ",." if dialect.delimiter == ";" else ","
+    )
+    table, ragged = _cells(memoryview(data)[body:], dialect, mark, len(found.names))
+    # Only a table with an empty row, which leaves a gap in every column, can have a footer.
+    if all(column.null_count for column in table.columns) and (end := _end(data, body, dialect, found)):
+        notes.append(layout.left_out(found.first + 1 + data[body:end].count(b"\n")))
+        table, ragged = _cells(memoryview(data)[body:end], dialect, mark, len(found.names))
+    _refuse_swallowed_rows(table, dialect, found.first + 1)
+    if ragged:
+        raise _ragged_row(data[body:], ragged[0], found.first + 1)
+    return Sheet(found.names, table.columns, found.first + 1, mark, tuple(notes))
 
 
-def parse(data: Bytes, delimiter: str) -> Sheet:
-    reader = csv.reader(io.StringIO(_start(data), newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        records = [([cell.strip() for cell in row], reader.line_num) for row in itertools.islice(reader, LAYOUT_ROWS)]
-    except csv.Error as error:
-        raise UsageError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
-    rows = [row for row, _ in records]
-    first, header = table_start(rows, delimiter)
-    body = [row for row in rows[first:] if any(row)]
-    if not body:
-        raise UsageError("it has a header but no rows.")
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    names = [str(number + 1) for number in range(width)] if header is None else (header + [""] * width)[:width]
-    if header and extent(header) > width:
-        raise mismatch(extent(header), width)
-    mark = decimal_mark((cell for row in body for cell in row), ",." if delimiter == ";" else ",")
-    skipped = records[first - 1][1] if first else 0
-    table = _cells(data, delimiter, mark, skipped, width)
-    notes = ("It has no header, so its columns are named 1, 2, ...",) if header is None else ()
-    return Sheet(names, table.columns, skipped + 1, mark, notes)
+def _as_utf8(data: mmap.mmap) -> Bytes:
+    if np.frombuffer(data, np.uint8).max() < 128:  # ASCII needs no converting, and a gigabyte of it no copy
+        return data
+    from bs4 import UnicodeDammit
+
+    return (UnicodeDammit(data[:], user_encodings=["utf-8", "windows-1252"]).unicode_markup or "\0").encode()
 
 
-def _telling_part(data: Bytes) -> bytes:
-    """The first block that is not plain ASCII, up to the end of a character. Others say nothing of the encoding."""
-    start = next((at for at in range(0, len(data), BLOCK_BYTES) if not data[at : at + BLOCK_BYTES].isascii()), 0)
-    ends = range(start + BLOCK_BYTES, len(data), 2)
-    return bytes(data[start : next((at for at in ends if data[at - 2 : at].isascii()), len(data))])
+def _start(data: Bytes) -> list[str]:
+    """The first whole lines."""
+    start = data[:START_BYTES] if len(data) <= START_BYTES else data[: data.find(b"\n", START_BYTES) + 1 or len(data)]
+    lines = start.decode().removesuffix("\n").replace("\r\n", "\n").split("\n")
+    counted = [n for n, line in enumerate(lines) if line.strip() and not re.match(COMMENT, line)]
+    return lines[: counted[START_LINES]] if len(counted) > START_LINES else lines
 
 
-def _single_spaced(data: Bytes, lines: list[str]) -> bytes:
-    data = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)|^# ", b"", data))
-    first_cell = re.match(r" *\S+", lines[1]) if len(lines) > 1 else None
-    has_row_labels = first_cell and lines[0].startswith(" " * (first_cell.end() + 1)) and data[:1].isalpha()
-    return b'"" ' + data if has_row_labels else data
+def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
+    return dialect.rows(dialect.tidied("\n".join(lines).encode()).decode().split("\n")) or [[]]
 
 
-def _start(data: Bytes) -> str:
-    return data[:LAYOUT_BYTES].decode("utf-8-sig", errors="ignore")
+def _name_row_labels(lines: list[str], rows: list[list[str]]) -> None:
+    """A printed frame has only blanks above its row labels."""
+    label = re.match(r" *\S+", lines[1]) if len(lines) > 1 else None
+    if (
+        label
+        and lines[0].startswith(" " * (label.end() + 1))
+        and lines[0].strip()[:1].isalpha()
+        and len(rows[0]) >= len(rows[1]) - 1
+    ):
+        rows[0].insert(0, "")
 
 
-def _cells(data: Bytes, delimiter: str, mark: str | None, skipped: int, width: int) -> pa.Table:
-    ragged = []
-    may_span_blocks = data.find(b'"', BLOCK_BYTES // 2) >= 0  # allowing for line breaks in cells slows Arrow down
+def _without_comments(data: Bytes, body: int) -> tuple[bytes, int]:
+    """Each becomes an empty line, so that rows keep their numbers."""
+    rest, count = re.subn(rf"(?m)^{COMMENT}[^\n]*".encode(), b"", data[body:])
+    return data[:body] + rest, count
 
-    def on_ragged(row: arrow.InvalidRow) -> str:
-        if row.text.strip(f"{delimiter} \t\x1a"):
+
+def _end(data: Bytes, body: int, dialect: Dialect, found: Layout) -> int | None:
+    gaps = re.compile(rb"\n(?:[%b \t\r]*\n)+(?=([^\n]+))" % re.escape(dialect.delimiter.encode()))
+    return next(
+        (
+            gap.end()
+            for gap in gaps.finditer(data, body)
+            if found.ends_before(_rows(dialect, [gap[1].decode().rstrip()])[0])
+        ),
+        None,
+    )
+
+
+def _cells(data: memoryview, dialect: Dialect, mark: str | None, width: int) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The table, and the first rows that had to be skipped for their number of cells."""
+    ragged: list[csv.InvalidRow] = []
+
+    def on_ragged(row: csv.InvalidRow) -> str:
+        if row.text.strip(f"{dialect.delimiter} \t\x1a") and not ragged:
             ragged.append(row)
-        return "error" if ragged else "skip"
+        return "skip"
 
-    try:
-        return arrow.read_csv(
-            pa.BufferReader(data),
-            arrow.ReadOptions(skip_rows=skipped, column_names=list(map(str, range(width))), block_size=BLOCK_BYTES),
-            arrow.ParseOptions(
-                delimiter=delimiter, newlines_in_values=may_span_blocks, ignore_empty_lines=False,
-                invalid_row_handler=on_ragged
-            ),
-            arrow.ConvertOptions(
-                null_values=list(MISSING), strings_can_be_null=True, decimal_point=mark or ".",
-                true_values=[], false_values=[],
-            ),
-        )  # fmt: skip
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
-    text, cells = ragged[0].text, ragged[0].actual_columns
-    found = re.search(rb"(?m)^" + re.escape(text.encode()) + rb"\r?$", data)  # Arrow's threads keep no count
-    line = 1 + data[: found.start() if found else 0].count(b"\n")
-    raise UsageError(f'row {line} ("{text[:40]}") has {cells} cells, not {width}. Fix or delete that row.')
+    if not data:
+        raise UsageError("it has a header but no rows.")
+    # Allowing for line breaks in cells slows Arrow down, and matters only where a cell may span two blocks.
+    may_span = bool(dialect.quote) and data.obj.find(dialect.quote.encode(), BLOCK_BYTES // 2) >= 0  # type: ignore[attr-defined]
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=list(map(str, range(width))), block_size=max(BLOCK_BYTES, 1000 * width)),
+        csv.ParseOptions(
+            delimiter=dialect.delimiter, quote_char=dialect.quote or False, newlines_in_values=may_span,
+            ignore_empty_lines=False, invalid_row_handler=on_ragged,
+        ),
+        csv.ConvertOptions(
+            null_values=list(MISSING), strings_can_be_null=True, decimal_point=mark or ".",
+            true_values=[], false_values=[],
+        ),
+    )  # fmt: skip
+    return table, ragged
+
+
+def _refuse_swallowed_rows(table: pa.Table, dialect: Dialect, first_row: int) -> None:
+    """A cell may hold line breaks, but not whole rows."""
+    mark = re.escape(dialect.delimiter)
+    whole_row = rf"\n([^\n{mark}]*{mark}){{{min(table.num_columns - 1, 100)}}}" + (
+        r"\S*(\n|$)" if dialect.delimiter == " " else ""
+    )
+    for column in (column for column in table.columns if column.type == pa.string() and dialect.quote):
+        broken = pc.match_substring(column, "\n")
+        if pc.any(broken).as_py():
+            swallowed = pc.and_(
+                pc.match_substring_regex(column, whole_row), pc.match_substring_regex(column, rf"{mark}\d|\d{mark}")
+            )
+            if (row := pc.index(swallowed, True).as_py()) >= 0:
+                raise UsageError(
+                    f"a quote in row {first_row + row} is not closed, and swallows the next rows. Remove it."
+                )
+
+
+def _ragged_row(body: bytes, row: csv.InvalidRow, first_row: int) -> UsageError:
+    text = row.text.partition("\n")[0].rstrip("\r")
+    found = re.search(rb"(?m)^" + re.escape(text.encode()) + rb"\r?$", body)  # Arrow's threads keep no count
+    number = first_row + body.count(b"\n", 0, found.start() if found else 0)
+    step = "Look for a quote that is never closed." if "\n" in row.text.rstrip() else "Fix or delete that row."
+    return UsageError(
+        f'row {number} ("{text[:40]}") has {row.actual_columns} cells, not {row.expected_columns}. {step}'
+    )

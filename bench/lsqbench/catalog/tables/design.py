@@ -1,122 +1,98 @@
-"""Builds X and y from a table's columns, and says what was used and what was not."""
+"""Builds a problem from a table's columns, and says what was used and what was not."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import UsageError, unknown
-from ...problem import Problem, check_features
-from .columns import MAX_LEVELS, Column, Sheet, classify
+from ... import arrays
+from ...errors import UsageError, listed
+from ...problem import Problem
+from ..reading import Reading
+from . import suspects
+from .columns import NUMBERS, Column
+from .matrix import matrix
+from .roles import Roles, assign, says_no_codes
+from .sheet import Sheet
 
-USABLE = ("numbers", "category")
-TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 
-
-def build(sheet: Sheet, target: str | None, predictors: Sequence[str]) -> Problem:
-    columns = [classify(sheet, index) for index in range(len(sheet.names))]
-    filled = [column for column in columns if column.kind != "empty"]
-    if not filled:
-        raise UsageError("it has no rows.")
-    response = filled[-1] if target is None else _find(columns, target)
-    chosen = list(dict.fromkeys(_find(columns, name) for name in predictors)) or [
-        column for column in filled if column is not response and column.kind in USABLE and not column.is_label
-    ]
-    _check(response, chosen)
-    _refuse_totals(filled[0], sheet.first_row)
-    complete = np.ones(len(response.values), bool)
-    for column in (response, *chosen):
-        complete[_missing(column, sheet.first_row)] = False
-    sparsest = max((response, *chosen), key=lambda column: column.values.null_count)
-    if not complete.any():
-        raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --predictors.')
-    kept = slice(None) if complete.all() else complete
-    expanded = {column: _expanded(column, kept) for column in chosen}
-    features = [feature for group in expanded.values() for feature in group]
-    if not features:
-        raise UsageError("no column can serve as a predictor. One must hold numbers, or text with a few levels.")
-    check_features(len(features))
-    names = tuple(name for name, _ in features)
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+def build(sheet: Sheet, reading: Reading) -> Problem:
+    roles = assign(sheet, reading)
+    suspects.refuse_totals(roles.filled[0], sheet.first_row)
+    used = [*roles.targets, *roles.predictors]
+    kept, sparsest = _complete_rows(used, sheet.first_row)
+    values = {column: _kept(column, kept) for column in used}
+    numeric = [column for column in used if column.kind == NUMBERS]
+    for column in () if says_no_codes(reading) else numeric:
+        suspects.refuse_codes(column, values[column])
+    y = np.column_stack([values[column] for column in roles.targets])
+    if y.dtype == np.float32 and any(values[column].dtype != np.float32 for column in numeric):
+        y = y.astype(float)
+    problem, described = matrix({column: values[column] for column in roles.predictors}, y, reading.intercept)
+    if repeated := [name for name, count in Counter(problem.predictors).items() if count > 1]:
         raise UsageError(f'two columns are called "{repeated[0]}". Rename one.')
-    is_single = all(column.values.type == "float" for column in chosen if column.kind == "numbers")
-    dtype = np.float32 if is_single and response.values.type == "float" else np.float64
-    # Column by column, as a DataFrame would hand it over.
-    X = np.empty((int(complete.sum()), len(features)), dtype, order="F")
-    for j, (_, values) in enumerate(features):
-        X[:, j] = values
-    y = np.array(response.values.to_numpy(zero_copy_only=False)[kept], dtype)
-    left_out = [
-        f"{column.name} ({_reason(column, column in expanded, bool(predictors))})"
-        for column, header in zip(columns, sheet.names, strict=True)
-        if column is not response and not expanded.get(column) and (header or column.kind != "empty")
-    ]
-    dropped = _count_filled(filled) - len(y)
-    notes = (
-        *sheet.notes,
-        f"Rows: {len(y):,} used, {dropped:,} dropped"
-        + (f" for missing values, most often in {sparsest.name}." if dropped else "."),
-        f"Target: {response.name}{' (the last column; choose with --target)' if target is None else ''}.",
-        f"Predictors: {', '.join(names)}.",
-        *[f"Left out: {', '.join(left_out)}."] * bool(left_out),
+    return replace(
+        problem,
+        sample_weight=_weights(roles.weights, kept, sheet.first_row) if roles.weights else None,
+        target_names=tuple(column.name for column in roles.targets),
+        notes=(*sheet.notes, *_notes(roles, reading, described, len(y), sparsest)),
     )
-    return Problem(X, y, predictors=names, target=response.name, notes=notes)
 
 
-def _find(columns: list[Column], name: str) -> Column:
-    name = " ".join(name.split())
-    found = [c for c in columns if c.name == name] or [c for c in columns if c.name.casefold() == name.casefold()]
-    if not found:
-        raise unknown("column", name, (column.name for column in columns))
-    if len(found) > 1:
-        raise UsageError(f'two columns are called "{name}". Rename one.')
-    return found[0]
+def _notes(roles: Roles, reading: Reading, described: dict[Column, str], rows: int, sparsest: str) -> Iterator[str]:
+    dropped = _count_filled(roles.filled) - rows
+    cause = f" for missing values, most often in {sparsest}" if dropped else ""
+    yield f"Rows: {rows:,} used, {dropped:,} dropped{cause}."
+    choice = "" if reading.targets else " (the last column; choose with --target)"
+    yield f"Target: {listed(column.name for column in roles.targets)}{choice}."
+    yield f"Predictors: {listed(described.values())}."
+    if roles.weights:
+        yield f"Weights: {roles.weights.name}."
+    constant = [(column.name, "only one level") for column in roles.predictors if column not in described]
+    if left_out := [*roles.left_out, *constant]:
+        yield f"Left out: {listed(f'{name} ({reason})' for name, reason in left_out)}."
 
 
-def _check(response: Column, chosen: list[Column]) -> None:
-    for column in (response, *chosen):
-        if column.fault:
-            other_way = "" if column is response else ", or leave the column out with --predictors"
-            raise UsageError(f'column "{column.name}" {column.fault}. Fix that cell{other_way}.')
-    if response.kind != "numbers":
-        raise UsageError(f'the target "{response.name}" is not numeric ({response.kind}). Choose one with --target.')
-    for column in chosen:
-        if column is response:
-            raise UsageError(f'"{column.name}" is both the target and a predictor. Change --target or --predictors.')
-        if column.kind not in USABLE:
-            raise UsageError(
-                f'column "{column.name}" ({column.kind}) cannot be a predictor, '
-                f"which needs numbers or at most {MAX_LEVELS} repeated levels."
-            )
+def _complete_rows(used: list[Column], first_row: int) -> tuple[slice | np.ndarray, str]:
+    """An index of the rows that lack no value, and the column that lacks the most."""
+    missing = {column: rows for column in used if (rows := _missing(column, first_row)) is not None}
+    if not missing:
+        return slice(None), ""
+    sparsest, complete = (
+        max(missing, key=lambda column: missing[column].sum()),
+        ~np.logical_or.reduce([*missing.values()]),
+    )
+    if not complete.any():
+        raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --exclude.')
+    return complete, sparsest.name
 
 
-def _refuse_totals(labels: Column, first_row: int) -> None:
-    """A last row of totals would pass for one enormous observation."""
-    if labels.kind != "numbers" and TOTAL.fullmatch(str(last := labels.values.drop_null()[-1])):
-        row = pc.index(labels.values, last).as_py()
-        if len(labels.values[row + 1 :].drop_null()) == 0:
-            raise UsageError(f'row {first_row + row} ("{last}") looks like a row of totals. Delete it.')
-
-
-def _missing(column: Column, first_row: int) -> np.ndarray:
-    """An index of the rows that lack a value. A finite sum shows cheaply that there is no NaN or infinity."""
-    if column.kind == "numbers" and np.isfinite(pc.sum(column.values).as_py()):
-        return np.asarray(column.values.is_null()) if column.values.null_count else np.zeros(0, int)
-    if column.kind == "numbers" and pc.any(infinite := pc.is_inf(column.values)).as_py():
+def _missing(column: Column, first_row: int) -> np.ndarray | None:
+    """A finite sum shows cheaply that there is no NaN or infinity."""
+    if np.isfinite(pc.sum(column.values).as_py()) and not column.values.null_count:
+        return None
+    if pc.any(infinite := pc.is_inf(column.values)).as_py():
         row = first_row + pc.index(infinite, True).as_py()
         raise UsageError(f'column "{column.name}" is infinite in row {row}. Fix or empty that cell.')
     return np.asarray(column.values.is_null(nan_is_null=True))
 
 
-def _expanded(column: Column, kept: slice | np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """A category gets an indicator for each level but the first, which the intercept stands for."""
-    if column.kind == "numbers":
-        return [(column.name, column.values.to_numpy(zero_copy_only=False)[kept])]
-    levels = sorted(column.values.drop_null().unique().to_pylist())
-    indicators = [(level, np.asarray(pc.equal(column.values, level).fill_null(False))[kept]) for level in levels]
-    return [(f"{column.name}={level}", values) for level, values in indicators if values.any()][1:]
+def _kept(column: Column, kept: slice | np.ndarray) -> np.ndarray:
+    values = column.values if isinstance(kept, slice) else column.values.filter(pa.array(kept))
+    return values.to_numpy(zero_copy_only=False)
+
+
+def _weights(column: Column, kept: slice | np.ndarray, first_row: int) -> np.ndarray:
+    """A row without a weight is an error, as it may have been meant to count in full or not at all."""
+    weights = _kept(column, kept)
+    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+        row, value = first_row + np.arange(len(column.values))[kept][bad[0]], weights[bad[0]]
+        cause = "negative" if value < 0 else "missing or NaN" if np.isnan(value) else "infinite"
+        raise UsageError(f'the weight "{column.name}" is {cause} in row {row}. Weights must be numbers, 0 or more.')
+    return arrays.read_weights(weights, len(weights))
 
 
 def _count_filled(columns: list[Column]) -> int:
@@ -124,9 +100,3 @@ def _count_filled(columns: list[Column]) -> int:
     if any(not column.values.null_count for column in columns):
         return len(columns[0].values)
     return int(np.logical_or.reduce([np.asarray(column.values.is_valid()) for column in columns]).sum())
-
-
-def _reason(column: Column, was_chosen: bool, by_name: bool) -> str:
-    if was_chosen:
-        return "only one level"
-    return "not in --predictors" if by_name else "an index or identifier" if column.is_label else column.kind

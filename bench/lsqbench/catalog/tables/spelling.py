@@ -5,20 +5,25 @@ from collections.abc import Iterable
 
 from ...errors import UsageError
 
-_MISSING = ("na", "n/a", "nan", "null", "#n/a", "<na>")
-MISSING = frozenset(("", "?", "-", "–", "—", ".", "NaN", *_MISSING, *map(str.upper, _MISSING)))
+_WORDS = ("na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>")
+_RUNS = (mark * length for mark in ".-*–—" for length in range(1, 9))
+MISSING = frozenset(("", "?", ":", "…", "NaN", *_WORDS, *map(str.upper, _WORDS), *_RUNS))
 # These patterns are also run by Arrow, so they keep to what RE2 knows.
 SPACES = " '’\u00a0\u202f"
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|zł|kr\.?"
+UNIT = rf"[{SPACES}]?(?P<unit>{CURRENCY}|%)[{SPACES}]*"
 # What a person would take for a number, whether or not it can be read as one.
-NUMERIC = rf"(?i)^[-+−(]?[$€£¥]? ?[-−]?([.,]?\d[\d.,{SPACES}]*(e[-+]?\d+)?|inf|infinity) ?[%$€£¥)-]?$"
+_DIGITS = rf"[.,]?\d[\d.,{SPACES}]*([eE][-+]?\d+)?|[iI]nf(inity)?|INF"
+NUMERIC = rf"^[-+−(]?({CURRENCY})?[{SPACES}]*[-−(]?({_DIGITS})[{SPACES}]?({CURRENCY}|%)?[)-]?$"
 _DAYS = r"\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/ ](\d\d?|[A-Za-z]{3,9})[-/ ]\d{2,4}|\d{1,4}\.\d\d?\.\d{1,4}"
 _MONTHS = r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?,? \d{4}"
 DATE = rf"^({_DAYS}|{_MONTHS}|\d\d?:\d\d)([ T:].*)?$"
+_NUMERIC, _DATE = re.compile(NUMERIC), re.compile(DATE)
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.match(NUMERIC, cell)) and not re.match(DATE, cell)
+    return bool(_NUMERIC.match(cell)) and not _DATE.match(cell)
 
 
 def grouped(mark: str) -> str:
@@ -37,10 +42,11 @@ def decimal_mark(cells: Iterable[str], suspect: str = ",") -> str | None:
     """
     votes, doubtful = {".": 0, ",": 0}, ""
     for cell in filter(is_number, cells):
-        if marks := re.findall("[.,]", cell):
+        digits = re.sub(rf"{UNIT}|[()−]", "", cell)
+        if marks := re.findall("[.,]", digits):
             other = "." if marks[-1] == "," else ","
-            if len(marks) == 1 and re.match(grouped(other), cell):
-                doubtful = doubtful or (cell if marks[0] in suspect else "")
+            if len(marks) == 1 and re.match(grouped(other), digits):
+                doubtful = doubtful or (cell if marks[0] in suspect and not re.search("[$£]", cell) else "")
             else:
                 votes[marks[-1] if marks.count(marks[-1]) == 1 else other] += 1
     if any(votes.values()):

@@ -1,99 +1,156 @@
-"""The look that all plots share."""
+"""The look that all plots share: a slide, with type that can be read from the back of a room."""
 
 import io
 import itertools
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from ...store.records import Run
+from ...catalog.solvers import Identity
+from ...errors import printable
 from .. import text
 
-# Each solver has its own marker, so colour is never the only difference. The lengths share no factor.
-COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#7b3294", "#56b4e9", "#8c510a", "#cc79a7", "#222222", "#8a9a00", "#d55e00",
-    "#808080",
-)  # fmt: skip
-MARKERS = ("o", "s", "^", "D", "v", "P", "*", "<", "h", ">", "p", "d", "X", "1", "+", "2", "|")
-# These solvers look the same in every run; others follow on.
-USUAL = (
-    "adaptive", "iterrows", "lstsq", "normal_equations", "qr", "scipy_cholesky", "scipy_gelsy", "sklearn",
-    "statsmodels", "svd", "vectorized",
-)  # fmt: skip
-DASHES = ("-", "--", "-.", ":")
-CROSS: dict[str, Any] = {"marker": "x", "color": "#e00000", "ms": 12, "mew": 1.8, "ls": "", "zorder": 1.9}
-# Rough sizes of 9-point text, in inches. Layouts are reckoned from these: measuring doubles the drawing time.
-CHARACTER, LINE = 0.074, 0.2
-LONGEST_NAME = 60
+# The built-in solvers look the same in every run. Relatives share a hue, and differ in their marker.
+BUILT_IN = {
+    "adaptive": ("#0072b2", "o"), "gram": ("#00875f", "s"), "vectorized": ("#4f9d2d", "D"),
+    "normal_equations": ("#8a8a00", "v"), "scipy_cholesky": ("#2a9d9f", "^"), "lstsq": ("#c98300", "o"),
+    "svd": ("#8c510a", "s"), "qr": ("#7b3294", "^"), "scipy_gelsy": ("#9d7bd0", "v"), "sklearn": ("#4a5fc1", "D"),
+    "statsmodels": ("#6f6f6f", "P"), "iterrows": ("#222222", "X"), "sklearnex": ("#3d9ad1", "P"),
+    "polars_ds": ("#35535e", "<"), "torch_cpu": ("#a8735a", ">"), "torch_cuda": ("#a8735a", "*"),
+    "cupy_lstsq": ("#c98300", "*"), "cupy_cholesky": ("#00875f", "*"), "ridge": ("#4a5fc1", "h"),
+    "lsqr": ("#c98300", "<"), "lsmr": ("#8c510a", ">"), "jacobi_cg": ("#00875f", "p"), "splu": ("#7b3294", "d"),
+    "within": ("#2a9d9f", "h"),
+}  # fmt: skip
+# No built-in solver is red or pink, so a user's own stands out. The lengths share no factor.
+OWN_COLOURS = ("#e6007e", "#e8430a", "#a50f15", "#ff7fb0", "#b100cd")
+OWN_MARKERS = ("o", "s", "^", "D", "v", "P", "*")
+DASHES = ("-", "--", ":", "-.")
+# A ring around the point, which so stays in sight.
+RING: dict[str, Any] = {"marker": "o", "ms": 15, "mfc": "none", "mec": "#d00000", "mew": 1.6, "ls": "", "zorder": 4}
+GUIDE: dict[str, Any] = {"color": "#888888", "lw": 1.5, "ls": "--", "zorder": 1}
+GREY = "#555555"
+WIDTH, HEIGHT, DPI, POINTS = 10.0, 5.6, 200, 14
+LINE = 0.245  # the inches between two labels in that type
+LONGEST_NAME = 44
 
-Styles = dict[str, dict[str, Any]]
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    marker: str
+    is_users: bool
+    dashes: str = "-"
+
+    def line(self, **changes: Any) -> dict[str, Any]:
+        width, size, layer = (3.6, 9, 3) if self.is_users else (2.0, 6.5, 2)
+        return {
+            "color": self.colour,
+            "marker": self.marker,
+            "ls": self.dashes,
+            "lw": width,
+            "ms": size,
+            "zorder": layer,
+        } | changes
+
+    def type(self) -> dict[str, Any]:
+        return {"color": self.colour, "size": POINTS, "weight": "bold" if self.is_users else "normal"}
+
+
+Looks = dict[str, Look]
 
 
 class Picture(Figure):
     """A figure that a notebook shows even where pyplot has never been used."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(file := io.BytesIO(), format="png")
+        self.savefig(file := io.BytesIO(), format="png", dpi=DPI // 2)
         return file.getvalue()
 
 
-def styles(solvers: Iterable[str]) -> Styles:
-    names = list(solvers)
-    looks = zip(dict.fromkeys([*USUAL, *names]), *map(itertools.cycle, (COLOURS, MARKERS, DASHES)), strict=False)
-    every = {solver: {"color": c, "marker": m, "ls": d, "lw": 1.4, "ms": 6} for solver, c, m, d in looks}
-    return {solver: every[solver] for solver in names}
+def looks(identities: Iterable[Identity]) -> Looks:
+    """By the name of each variant and of each solver. A solver's variants and environments share its colour."""
+    fresh = zip(itertools.cycle(OWN_COLOURS), itertools.cycle(OWN_MARKERS))
+    own: dict[str, Look] = {name: Look(*look, is_users=False) for name, look in BUILT_IN.items()}
+    found, environments = {}, {"": "-"}
+    for identity in identities:
+        look = own.get(identity.solver) or own.setdefault(identity.solver, Look(*next(fresh), is_users=True))
+        dashes = environments.setdefault(identity.environment, DASHES[len(environments) % len(DASHES)])
+        found[identity.name] = found[identity.family] = replace(look, dashes=dashes)
+    return found
 
 
-def varied(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
-    return look | changes
-
-
-def of_run(run: Run) -> Styles:
-    return styles(run.manifest.solvers)
-
-
-def plain(name: str) -> str:
+def plain(name: str, longest: int = LONGEST_NAME) -> str:
     """Between dollar signs, matplotlib would read a name as mathematics."""
-    name = name if len(name) <= 2 * LONGEST_NAME else name[: 2 * LONGEST_NAME] + "…"
-    return text.printable(name).replace("$", r"\$")
+    name = name if len(name) <= longest else name[: longest - 1] + "…"
+    return printable(name).replace("$", r"\$")
 
 
-def room_for(names: Iterable[str]) -> float:
-    return CHARACTER * max((len(plain(name)) for name in names), default=0)
+def room_for(names: Iterable[str], weight: str = "bold") -> float:
+    """The inches that the widest takes. Layouts are reckoned from this, as a trial drawing would double their time."""
+    font = FontProperties(size=POINTS, weight=weight)
+    return (
+        max((text_to_path.get_text_width_height_descent(plain(name), font, False)[0] for name in names), default=0) / 72
+    )
 
 
 def canvas(
-    title: str, left: float = 0.95, right: float = 0.3, bottom: float = 0.6, top: float = 0.0,
-    width: float = 5.2, height: float = 3.7,
+    title: str, note: str = "", left: float = 1.25, right: float = 0.3, bottom: float = 0.8, top: float = 0.0,
+    lines: int = 0, width: float = 4.5,
 ) -> tuple[Figure, Axes]:  # fmt: skip
-    """A figure around one plot; all sizes are in inches."""
-    total = max(left + width + right, 1.25 * room_for([title]) + 0.3), bottom + height + top + 0.5
-    figure = Picture(total, dpi=100)
-    figure.text(0.15 / total[0], 1 - 0.3 / total[1], plain(title), size=11, weight="bold")
-    axes = figure.add_axes((left / total[0], bottom / total[1], width / total[0], height / total[1]))
+    """A slide around one plot. It grows to hold this many lines of labels and this wide a plot; sizes are in inches."""
+    total = max(WIDTH, left + width + right)
+    heading = textwrap.wrap(printable(title), int(total / 0.15), max_lines=2, placeholder="…")
+    top += 0.3 + 0.32 * len(heading) + (0.28 if note else 0)
+    height = max(HEIGHT, bottom + top + LINE * lines)
+    figure = Picture((total, height), dpi=DPI)
+    figure.text(
+        0.15 / total, 1 - 0.15 / height, "\n".join(heading).replace("$", r"\$"), size=17, weight="bold", va="top"
+    )
+    figure.text(0.15 / total, 1 - (0.2 + 0.32 * len(heading)) / height, plain(note, 110), size=12, color=GREY, va="top")
+    axes = figure.add_axes((left / total, bottom / height, 1 - (left + right) / total, 1 - (bottom + top) / height))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=9)
+    axes.tick_params(labelsize=POINTS)
+    axes.xaxis.label.set_fontsize(POINTS)
+    axes.yaxis.label.set_fontsize(POINTS)
     axes.set_axisbelow(True)
     return figure, axes
 
 
-def with_legend(title: str, names: Sequence[str], top: float = 0.0) -> tuple[Figure, Axes]:
-    """A canvas with room for a legend at its right."""
-    room = room_for([*names, "wrong or inaccurate"]) + 0.9
-    return canvas(title, right=room, top=top, height=max(3.7, LINE * (len(names) + 2)))
+def label_ends(axes: Axes, ends: Sequence[tuple[str, float, float, Look]]) -> None:
+    """Names each curve in the right margin, as near to its end as the others allow. Call this once the axes are set."""
+    to_fraction, gap = axes.transData + axes.transAxes.inverted(), LINE * DPI / axes.bbox.height
+    ends = sorted(ends, key=lambda end: end[2])
+    heights = _spread([float(to_fraction.transform((x, y))[1]) for _, x, y, _ in ends], gap)
+    for (name, x, y, look), height in zip(ends, heights, strict=True):
+        leader = {"arrowstyle": "-", "color": look.colour, "lw": 0.7, "alpha": 0.6, "relpos": (0, 0.5), "shrinkB": 5}
+        axes.annotate(
+            plain(name),
+            (x, y),
+            (1.04, height),
+            textcoords="axes fraction",
+            va="center",
+            arrowprops=leader,
+            **look.type(),
+        )
 
 
-def legend(axes: Axes, looks: Styles, order: Iterable[str], crossed: bool, *extra: tuple[Artist, str]) -> None:
-    entries = [(Line2D([], [], **looks[solver]), plain(solver)) for solver in order]
-    entries += [(Line2D([], [], **CROSS), "wrong or inaccurate")] * crossed
-    handles, labels = zip(*entries, *extra, strict=True)
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9, handlelength=3)
+def _spread(wanted: list[float], gap: float) -> list[float]:
+    """The nearest heights that lie a gap apart and within the axes: labels that collide move as one block."""
+    blocks: list[list[float]] = []
+    for i, height in enumerate(wanted):
+        blocks.append([height - i * gap])
+        while len(blocks) > 1 and sum(blocks[-2]) / len(blocks[-2]) > sum(blocks[-1]) / len(blocks[-1]):
+            blocks[-2:] = [blocks[-2] + blocks[-1]]
+    levels = [sum(block) / len(block) for block in blocks for _ in block]
+    return [min(max(level, 0), 1 - (len(wanted) - 1) * gap) + i * gap for i, level in enumerate(levels)]
 
 
 def log_axis(axes: Axes, which: str, write: Callable[[float], str]) -> None:
@@ -101,10 +158,10 @@ def log_axis(axes: Axes, which: str, write: Callable[[float], str]) -> None:
     axis: Axis = getattr(axes, f"{which}axis")
     getattr(axes, f"set_{which}scale")("log")
     low, high = axis.get_view_interval()
-    steps = (1.0,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
     if high < 1.6 * low:
         getattr(axes, f"set_{which}lim")(low / 1.25, high * 1.25)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=12))
+    steps = (1.0,) if high > 60 * low else (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 5, 7)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=9))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: write(value)))
     axes.grid(axis=which, color="#e6e6e6")  # type: ignore[arg-type]
@@ -119,8 +176,14 @@ def tick_bytes(value: float) -> str:
 
 
 def tick_times(value: float) -> str:
-    return f"{value:g}×"
+    return f"{value:,g}×"
 
 
 def tick_count(value: float) -> str:
-    return f"{value:,.0f}" if value < 1e5 else f"{value:.3g}".replace("e+0", "e").replace("e+", "e")
+    """1, 100, 10k, 1M: one notation from end to end."""
+    scale, suffix = next(pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k"), (0, "")) if value >= pair[0])
+    return f"{value / (scale or 1):.3g}{suffix}"
+
+
+def tick_power(value: float) -> str:
+    return f"{value:.0e}".replace("e+0", "e").replace("e+", "e")

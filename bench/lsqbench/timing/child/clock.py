@@ -1,50 +1,82 @@
-"""Takes one sample: the time of a call, in the state that a warm loop would reach."""
+"""Takes one sample: the mean time of a call, in the state that a warm loop would reach."""
 
 from __future__ import annotations
 
+import os
+import random
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import repeat
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
-# A call this long warms the caches itself, so it is a whole sample.
+from .protocol import Timing
+
+# A call this long warms the caches itself.
 LONG_CALL = 0.02
-# Shorter calls first run this long unmeasured, because other workers have just had the core.
-WARM_UP = 0.0004
-# Calls are timed in batches of about this length, so that reading the clock costs under 1%.
-BATCH = 0.00003
-# A sample is the best of its batches. It lasts this long, and goes on to three batches unless they are slow.
-SHORTEST_SAMPLE, LONGEST_SAMPLE, BATCHES = 0.0012, 0.008, 3
-SCRAP = bytes(4096)
+# Shorter calls first run about this long unmeasured, because other workers have just had the core.
+WARM_UP = 0.0008
+# This share of the warm-ups has one call more, so that the loops cannot fall in step with a solver's own rhythm.
+OUT_OF_STEP = 0.3
+SCRAP = bytes(16384)
+TASKS = "/proc/self/task"
+DICE = random.Random()
 
 
-def timed(solve: Callable[..., Any], X: Any, y: Any, calls: int = 1) -> tuple[float, Any]:
+class Watched(NamedTuple):
+    timing: Timing
+    answers: list[Any]
+
+
+def timed(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], calls: int) -> tuple[float, list[Any]]:
+    """The mean call, and every answer. `keep` copies one's numbers on the clock: a lazy one works only then."""
     loop = repeat(None, calls)
     start = perf_counter()
-    for _ in loop:
-        answer = solve(X, y)
-    return (perf_counter() - start) / calls, answer
+    answers = [keep(solve(X, y)) for _ in loop]
+    return (perf_counter() - start) / calls, answers
+
+
+def watched(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], calls: int = 1) -> Watched:
+    """Times a loop between two readings of how the machine is treating this process."""
+    before, queued = pulse(), _queued_seconds()
+    seconds, answers = timed(solve, X, y, keep, calls)
+    waited = (_queued_seconds() - queued) / (seconds * calls)
+    return Watched(Timing(seconds, calls, max(before, pulse()), waited), answers)
+
+
+def sample(
+    solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], seconds: float, length: float
+) -> Watched:
+    """A loop of about `length`, for calls of about `seconds`.
+
+    The number of calls is fixed beforehand. A loop that ran until a time had passed would always end on a slow call.
+    """
+    warm = []
+    if seconds < LONG_CALL:
+        warm = timed(solve, X, y, keep, 1 + int(WARM_UP / seconds) + (DICE.random() < OUT_OF_STEP))[1]
+    timing, answers = watched(solve, X, y, keep, max(round(length / seconds), 1))
+    return Watched(timing, warm + answers)
 
 
 def pulse() -> float:
     """The time of a fixed scrap of work, which shows how fast the core is running just now."""
-    return min(timed(zlib.adler32, SCRAP, 1, 4)[0] for _ in range(3))
+    return min(timed(zlib.adler32, SCRAP, 1, int, 1)[0] for _ in range(3))
 
 
-def sample(solve: Callable[..., Any], X: Any, y: Any) -> tuple[float, Any]:
-    """Seconds a call, and an answer of the batch that set that time.
+def unqueued() -> float:
+    """A clock that stops while the main thread waits for a core, for work that runs beside other work."""
+    return perf_counter() - _queued_seconds([str(os.getpid())])
 
-    Interrupts and cold caches only ever add time, hence the best.
-    """
-    start = perf_counter()
-    seconds, answer = timed(solve, X, y)
-    if seconds >= LONG_CALL:
-        return seconds, answer
-    while perf_counter() < start + WARM_UP:
-        seconds, answer = timed(solve, X, y)
-    calls, start = 1 + int(BATCH / max(seconds, 1e-7)), perf_counter()
-    batches: list[tuple[float, Any]] = []
-    while not batches or perf_counter() - start < (LONGEST_SAMPLE if len(batches) < BATCHES else SHORTEST_SAMPLE):
-        batches.append(timed(solve, X, y, calls))
-    return min(batches, key=lambda batch: batch[0])
+
+def _queued_seconds(threads: list[str] | None = None) -> float:
+    """How long these threads, or all of this process, have been ready to run and had no core. Linux only."""
+    nanoseconds = 0
+    with suppress(OSError):  # no such figures here, or a thread has just ended
+        for thread in threads or os.listdir(TASKS):  # noqa: PTH208
+            fd = os.open(f"{TASKS}/{thread}/schedstat", os.O_RDONLY)
+            try:
+                nanoseconds += int(os.read(fd, 100).split()[1])
+            finally:
+                os.close(fd)
+    return nanoseconds / 1e9

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from ...status import Status
 from .failures import Failure
 
 
 class NumPy:
     device = ""  # the card's name, for containers that live on one
 
+    def __init__(self) -> None:
+        # A copy of an answer's numbers. It is on the clock, so here it is NumPy's own function and no method.
+        self.keep: Callable[[Any], np.ndarray] = np.array
+
     def convert(self, array: np.ndarray) -> Any:
         return array
 
-    def to_numpy(self, value: Any) -> np.ndarray:
+    def view(self, value: Any) -> np.ndarray:
         return np.asarray(value)
 
     def overwrite(self, value: Any, rows: slice, array: np.ndarray) -> None:
@@ -36,6 +42,7 @@ class NumPy:
 
 class Pandas(NumPy):
     def __init__(self) -> None:
+        super().__init__()
         self.pandas = import_module("pandas")
 
     def convert(self, array: np.ndarray) -> Any:
@@ -48,11 +55,12 @@ class Pandas(NumPy):
 class Torch(NumPy):
     def __init__(self) -> None:
         self.torch = import_module("torch")
+        self.keep = lambda answer: self.view(answer).copy()
 
     def convert(self, array: np.ndarray) -> Any:
         return self.torch.from_numpy(array.copy() if min(array.strides) < 0 else array)
 
-    def to_numpy(self, value: Any) -> np.ndarray:
+    def view(self, value: Any) -> np.ndarray:
         return np.asarray(value.detach().cpu() if self.torch.is_tensor(value) else value)
 
 
@@ -61,7 +69,7 @@ class TorchCuda(Torch):
         super().__init__()
         self.cuda = self.torch.cuda
         if not self.cuda.is_available():
-            raise Failure("unavailable", "It needs an NVIDIA GPU and a CUDA build of PyTorch.")
+            raise Failure(Status.UNAVAILABLE, "It needs an NVIDIA GPU and a CUDA build of PyTorch.")
         self.device = self.cuda.get_device_name()
 
     def convert(self, array: np.ndarray) -> Any:
@@ -82,16 +90,17 @@ class TorchCuda(Torch):
 class CuPy(NumPy):
     def __init__(self) -> None:
         self.cupy = import_module("cupy")
+        self.keep = lambda answer: self.view(answer).copy()
         try:
             self.device = self.cupy.cuda.runtime.getDeviceProperties(self.cupy.cuda.Device().id)["name"].decode()
-        except self.cupy.cuda.runtime.CUDARuntimeError as error:
-            raise Failure("unavailable", f"It needs an NVIDIA GPU ({error}).") from None
+        except (RuntimeError, ImportError) as error:  # no card, or no library to reach one with
+            raise Failure(Status.UNAVAILABLE, f"It needs an NVIDIA GPU and CUDA ({error}).") from None
         self.pool = self.cupy.get_default_memory_pool()
 
     def convert(self, array: np.ndarray) -> Any:
         return self.cupy.asarray(array)
 
-    def to_numpy(self, value: Any) -> np.ndarray:
+    def view(self, value: Any) -> np.ndarray:
         return np.asarray(self.cupy.asnumpy(value))
 
     def wait(self) -> None:
@@ -110,5 +119,5 @@ CONTAINERS = {"numpy": NumPy, "pandas": Pandas, "torch": Torch, "torch_cuda": To
 
 def container(name: str) -> NumPy:
     if name not in CONTAINERS:
-        raise Failure("error", f"INPUT is {name!r}. Choose from: {', '.join(CONTAINERS)}.")
+        raise Failure(Status.ERROR, f"INPUT is {name!r}. Choose from: {', '.join(CONTAINERS)}.")
     return CONTAINERS[name]()

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import re
+import resource
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+Result = TypeVar("Result")
 LIBC = ctypes.CDLL(None)
 PR_SET_THP_DISABLE = 41
+CLEAR_REFS = Path("/proc/self/clear_refs")
 
 
 def release() -> None:
@@ -19,29 +23,35 @@ def release() -> None:
         LIBC.malloc_trim(0)
 
 
-def resident_growth(call: Callable[[], Any]) -> tuple[int | None, Any]:
-    """How far the call raised the kernel's high-water mark, which sees native allocations. Linux only."""
+def resident_growth(call: Callable[[], Result]) -> tuple[int | None, Result]:
+    """How far the call raised the kernel's high-water mark, which sees native allocations. Linux only.
+
+    A call that uses other processes gets no figure: this process's memory would be only a part of it.
+    """
     release()
     try:
-        Path("/proc/self/clear_refs").write_text("5")
+        CLEAR_REFS.write_text("5")
     except OSError:
         return None, call()
-    before = _status()
+    before, ended = _status(), _ended_children()
     result = call()
     after = _status()
+    if _used_children(ended):
+        return None, result
     # Code and input that were paged in are not the call's own memory.
     mapped = sum(after.get(name, 0) - before.get(name, 0) for name in ("RssFile", "RssShmem"))
     return max(after["VmHWM"] - before["VmRSS"] - max(mapped, 0), 0), result
 
 
-def peak(call: Callable[[], Any], trace: bool) -> int:
+def peak(call: Callable[[], Any], trace: bool) -> int | None:
     """The kernel counts in batches of pages, so tracemalloc is asked too where it is affordable."""
+    ended = _ended_children()
     _allow_huge_pages(False)  # they would round every allocation up to 2 MB
     try:
         resident, _ = resident_growth(call)
     finally:
         _allow_huge_pages(True)
-    if resident is not None and not trace:
+    if not trace or _used_children(ended):
         return resident
     tracemalloc.start()
     try:
@@ -49,6 +59,21 @@ def peak(call: Callable[[], Any], trace: bool) -> int:
         return max(resident or 0, tracemalloc.get_traced_memory()[1])
     finally:
         tracemalloc.stop()
+
+
+def _ended_children() -> int:
+    """A count that every child process raises when it is waited for."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+
+
+def _used_children(ended_before: int) -> bool:
+    if _ended_children() != ended_before:
+        return True
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except (ChildProcessError, AttributeError):  # none is running; or macOS, which cannot ask without reaping
+        return False
+    return True
 
 
 def _allow_huge_pages(allow: bool) -> None:

@@ -7,7 +7,8 @@ import platform
 import sys
 import sysconfig
 from pathlib import Path
-from typing import Any
+
+from .protocol import ThreadPool
 
 
 def libraries() -> dict[str, str]:
@@ -29,17 +30,17 @@ def libraries() -> dict[str, str]:
     return found | {name: digest.hex()[:16] for name, digest in local.items()}
 
 
-def thread_pools() -> list[dict[str, Any]]:
+def thread_pools() -> list[ThreadPool]:
     """The BLAS and OpenMP pools in this process; none if this Python lacks threadpoolctl."""
     try:
         from threadpoolctl import threadpool_info
     except ImportError:
         return []
     return [
-        {
-            "library": f"{pool['internal_api']} {pool['version'] or ''}".strip(),
-            "kernel": pool.get("architecture") or "",
-            "threads": pool["num_threads"],
-        }
+        ThreadPool(
+            f"{pool['internal_api']} {pool['version'] or ''}".strip(),
+            pool.get("architecture") or "",
+            pool["num_threads"],
+        )
         for pool in threadpool_info()
     ]

@@ -1,0 +1,40 @@
+"""Refuses cells that would be fitted as observations, and probably are none."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...errors import UsageError
+from .columns import CATEGORY, Column
+
+TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+# A repeated negative value is far apart when this many standard deviations of the rest lie between it and them.
+FAR_APART = 3
+NINES = re.compile(r"-(99+(\.9+)?|9\.9+)")
+
+
+def refuse_totals(labels: Column, first_row: int) -> None:
+    """A last row of totals would pass for one enormous observation."""
+    if labels.kind == CATEGORY or pa.types.is_large_string(labels.values.type):
+        row = int(np.flatnonzero(np.asarray(labels.values.is_valid()))[-1])
+        last = labels.values[row].as_py()
+        word = labels.levels[last] if labels.levels else last
+        if TOTAL.fullmatch(word) and pc.index(labels.values, last).as_py() == row:
+            raise UsageError(f'row {first_row + row} ("{word}") looks like a row of totals. Delete it.')
+
+
+def refuse_codes(column: Column, values: np.ndarray) -> None:
+    """A code for a missing value, such as -99.99, cannot be told from a measurement."""
+    lowest = values.min()
+    if lowest >= 0 or (count := np.count_nonzero(values == lowest)) < 2 or count == len(values):
+        return
+    rest, code = values[values != lowest].astype(float), str(lowest).removesuffix(".0")
+    has_spread = ((rest > rest.min()) & (rest < rest.max())).any()  # two or three values are a coding, such as -1, 0, 1
+    is_apart = has_spread and rest.min() - lowest > FAR_APART * rest.std()
+    if is_apart or (rest.min() >= 0 and NINES.fullmatch(code)):
+        raise UsageError(
+            f'column "{column.name}" holds {code} in {count:,} rows, far from its other values. If that stands for a '
+            f"missing value, pass --na={code}; if it is real, pass --na=none."
+        )

@@ -1,0 +1,102 @@
+"""Tells a cell's calm samples from those that the machine disturbed, and draws its time from them."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
+
+from ..timing import stats
+from ..timing.crowd import HELD_UP
+from ..timing.stats import Estimate, Loop
+from .log import Log
+from .records import Sample
+
+# A busy neighbour on the same physical core slows the pulse by 20 to 40%; the core's own clock wanders by 10%.
+SLOW_PULSE = 1.15
+# A longer loop spans many moods, and the pulse at its ends says little of it.
+LONGEST_FOR_A_PULSE = 0.1
+# Such a neighbour slows a solver by up to this factor. With no calm sample, the truth may lie that far below.
+SLOW_MOOD = 1.5
+# A loop is apt to exceed its cell's time by at least this share, and cells with this many loops show by how much.
+LEAST_SCATTER, LOOPS_FOR_SCATTER = 0.08, 10
+
+
+@dataclass(frozen=True)
+class Series:
+    """A cell's samples, by the number of their visit."""
+
+    samples: dict[int, Sample]
+    calm: Set[int]
+    stage: int  # in which it began
+    scatter: float
+    is_uneven: bool = False
+
+    def within(self, visits: Set[int]) -> "Series":
+        return replace(self, samples={v: s for v, s in self.samples.items() if v in visits}, calm=self.calm & visits)
+
+    @property
+    def loops(self) -> list[Loop]:
+        """The calm ones; failing that, those that no other program held up; failing that, all."""
+        visits = self.calm or {v for v, sample in self.samples.items() if not sample.crowded} or self.samples
+        return [Loop(sample.seconds, sample.calls) for v, sample in self.samples.items() if v in visits]
+
+    def estimate(self) -> Estimate:
+        if self.is_uneven:
+            times = [loop.seconds for loop in stats.evened(self.loops)]
+        else:
+            # Disturbance only adds time. So a sample that is as quick as the calm ones was calm, whatever the signs.
+            times = [loop.seconds for loop in self.loops]
+            typical, slowest = statistics.median(times), max(times)
+            times = [
+                s.seconds for v, s in self.samples.items() if s.seconds <= (slowest if v in self.calm else typical)
+            ]
+        estimate = stats.estimate(times, self.scatter)
+        is_blind = not self.calm and len(self.samples) < LOOPS_FOR_SCATTER
+        return estimate._replace(below=estimate.below + math.log(SLOW_MOOD)) if is_blind else estimate
+
+
+class Moods:
+    """What a whole run shows of its machines: the pulse of each when calm, and how far loops scatter."""
+
+    def __init__(self, log: Log) -> None:
+        self._log, self._solvers = log, log.manifest.solvers
+        pulses, scatters = defaultdict(list), []
+        for tally in (tally for tallies in log.tallies for tally in tallies.values()):
+            for visit, sample in tally.samples.items():
+                pulses[self._place(visit, sample)].append(sample.pulse)
+            times = sorted(sample.seconds for sample in tally.samples.values() if sample.waited <= HELD_UP)
+            if len(times) >= LOOPS_FOR_SCATTER:
+                scatters.append(math.log(statistics.fmean(times[:-1]) / stats.low_end(times)))
+        self._calm_pulse = {place: stats.low_end(sorted(own)) for place, own in pulses.items()}
+        self._scatter = max(2 * statistics.median(scatters or [0]), LEAST_SCATTER)
+
+    def series(self, cells: Mapping[str, dict[int, Sample]]) -> dict[str, Series]:
+        """For one case's cells. A cell's steadiest neighbour shows how much of its jitter is the machine's."""
+        found = {}
+        for name, every in cells.items():
+            samples = _warm(every)
+            calm = {visit for visit, sample in samples.items() if self._is_calm(visit, sample)}
+            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, self._scatter)
+        jitters = {name: stats.jitter(loops) for name, series in found.items() if len(loops := series.loops) > 1}
+        for name, jitter in jitters.items():
+            steadiest = min((each for other, each in jitters.items() if other != name), default=0)
+            found[name] = replace(found[name], is_uneven=bool(found[name].calm) and jitter > steadiest + stats.UNEVEN)
+        return found
+
+    def _is_calm(self, visit: int, sample: Sample) -> bool:
+        is_slow = sample.pulse > SLOW_PULSE * self._calm_pulse[self._place(visit, sample)]
+        return sample.waited <= HELD_UP and not (is_slow and sample.seconds * sample.calls < LONGEST_FOR_A_PULSE)
+
+    def _place(self, number: int, sample: Sample) -> tuple[int, str, str]:
+        """Pulses compare only on one day, host and interpreter."""
+        visit = self._log.visits[number]
+        return visit.stage, self._log.facts[visit.case].machine.host, self._solvers[sample.solver].environment
+
+
+def _warm(samples: dict[int, Sample]) -> dict[int, Sample]:
+    """A first call may have compiled or imported. It counts where it is all there is, or where it clearly did not."""
+    warm = [sample for sample in samples.values() if not sample.cold]
+    slowest = max((sample.seconds for sample in warm), default=math.inf)
+    has_loops = any(sample.calls > 1 for sample in warm)
+    return {v: s for v, s in samples.items() if not s.cold or (s.seconds <= slowest and not has_loops)}

@@ -1,0 +1,58 @@
+"""One sample, on a fake clock."""
+
+import itertools
+import random
+import statistics
+
+import pytest
+
+from lsqbench.timing.child import clock
+
+
+class Fake:
+    """A solver whose calls take these times in turn, and the clock that they move."""
+
+    def __init__(self, monkeypatch, *times):
+        self.now, self.times, self.calls = 0.0, itertools.cycle(times), 0
+        monkeypatch.setattr(clock, "perf_counter", lambda: self.now)
+        monkeypatch.setattr(clock, "DICE", random.Random(0))
+
+    def solve(self, X, y):
+        self.now += next(self.times)
+        self.calls += 1
+        return self.calls
+
+    def sample(self, seconds, length=0.001, keep=int):
+        return clock.sample(self.solve, None, None, keep, seconds, length)
+
+
+def test_a_sample_is_the_mean_of_its_loop_and_never_the_best_call(monkeypatch):
+    timing, _ = Fake(monkeypatch, 50e-6, 50e-6, 50e-6, 1e-3).sample(50e-6)
+    assert (timing.calls, timing.seconds) == (20, pytest.approx(287.5e-6))
+
+
+def test_the_warm_up_is_off_the_clock_but_its_answers_are_kept(monkeypatch):
+    fake = Fake(monkeypatch, 5e-3, *[1e-4] * 100)
+    timing, answers = fake.sample(1e-4)
+    assert timing.seconds == pytest.approx(1e-4)
+    assert answers == list(range(1, fake.calls + 1))
+    assert fake.calls > timing.calls == 10
+
+
+def test_a_long_call_is_made_once(monkeypatch):
+    fake = Fake(monkeypatch, 0.5)
+    assert (fake.sample(0.5).timing.seconds, fake.calls) == (0.5, 1)
+
+
+def test_the_work_of_a_lazy_answer_is_on_the_clock(monkeypatch):
+    fake = Fake(monkeypatch, 1e-5)
+
+    def force(answer):
+        fake.now += 0.155
+
+    assert fake.sample(0.155, keep=force).timing.seconds == pytest.approx(0.15501)
+
+
+def test_loops_do_not_fall_in_step_with_a_solver_that_alternates(monkeypatch):
+    fake = Fake(monkeypatch, 9e-3, 1e-3)
+    assert statistics.mean(fake.sample(1e-3).timing.seconds for _ in range(400)) == pytest.approx(5e-3, rel=0.2)
