@@ -45,6 +45,9 @@ def in_the_harness(group: str) -> None:
         run = workload.run([name for name in solvers if name.split(":")[0] in present], datasets, **options).run
         for case in run.cases:
             own, *others = case.cells
+            if not own.time:
+                print(f"| {label(run, case)} | {own.status}: {own.message} |")
+                continue
             timed = sorted((cell for cell in others if cell.time), key=lambda cell: cell.seconds)
             shown = dict.fromkeys([*(cell for cell in timed if cell in case.correct), *timed][:1] + timed[:1])
             gains = [f"{text.factor(c.seconds / own.seconds)}× {c.solver} ({c.digits:.0f} digits)" for c in shown]

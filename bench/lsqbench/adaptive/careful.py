@@ -7,12 +7,14 @@ import numpy as np
 from ..errors import UsageError
 from . import precise, precise_gram
 from .gram import merge
+from .pieces import work
 from .rows import DEPENDENT, Rows
 from .solution import Factor, NotFinite, Solution
 
 # Double-double sums can drift by u²/8 a tile. Starting afresh after this many rows keeps that out of sight.
 PRECISE_ROWS = 2**16
-PRECISE_COST = 3
+# They cost this many times as much as those in float64.
+PRECISE_COST = 4
 # The solution of least norm is given up where its terms would be this many times larger than they need be:
 # their cancellation would cost the fitted values that many roundoffs.
 MOST_GROWTH = 1e4
@@ -24,10 +26,9 @@ def solve(data: Rows, alpha: float, least_norm: bool = True) -> Solution:
     root = math.ldexp(1.0, -math.frexp(math.sqrt(data.weights.max()))[1]) if len(data.weights) else 1.0
     extremes = data.reduce(precise_gram.extremes, np.maximum)
     shift, scale = precise_gram.shift_and_scale(extremes, data.features, data.fit_intercept, math.sqrt(alpha) * root)
-    sums = data.reduce(
-        lambda X, Y, w: precise_gram.gram(X, Y, w, shift, scale, root**2), merge, PRECISE_ROWS, PRECISE_COST
-    )
-    if not math.isfinite(sums[0].sum()):
+    cost = PRECISE_COST * work(data.rows, data.features + data.targets + 1)
+    sums = data.reduce(lambda X, Y, w: precise_gram.gram(X, Y, w, shift, scale, root**2), merge, PRECISE_ROWS, cost)
+    if not math.isfinite(sums.sum()):
         raise NotFinite
     count = data.features + data.targets
     shift, scale = np.append([0.0] * first, shift[:count]), np.append([1.0] * first, scale[:count])

@@ -1,133 +1,186 @@
-"""Sums the Gram matrix of the shifted [X Y 1] in float64, in one pass and without copying X."""
+"""Sums the Gram matrix of the shifted [X Y 1] in float64, in one pass and without copying X.
+
+A lone target is not packed. It stands beside the ones in the last panel, and costs a quarter of a packed column.
+"""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import types
 
 from . import pairs
-from .jit import MATRIX, OWN_VECTOR, SUMS, VECTOR, helper, kernel
-from .simd import filled, load, muladd, prefetch, repeated, store, tiled, total, vector
-from .tiles import SPARE_ROWS, TILE, pack
+from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, VECTOR, helper, kernel
+from .simd import filled, load, muladd, part, prefetch, repeated, store, tiled, total, vector
+from .tiles import BLOCK, HIGH, LOW, SPARE_ROWS, TILE, block, pack
 
 CACHE_LINE = 64
 # The shift is the mean of this many rows, evenly spaced: near enough to the true mean to stop cancellation.
 SHIFT_ROWS = 16
+# The rows of `narrow`: a tile's roots of the weights, its lone target times those, and room to add up lanes.
+ROOTS, TARGET, LANES = range(3)
+Three = tuple[Any, Any, Any]
 
 
-@kernel(MATRIX, MATRIX, types.boolean)
-def shift_for(X: np.ndarray, Y: np.ndarray, fit_intercept: bool) -> np.ndarray:
-    """An entry for each column of X, then of Y, and zeros to fill the last panel."""
+@kernel(MATRIX, MATRIX, OWN_VECTOR, allocates=False)
+def find_shift(X: np.ndarray, Y: np.ndarray, shift: np.ndarray) -> None:
+    """Adds to zeros an entry for each column of X, and then of Y."""
     rows, features = X.shape
-    count, shift = rows if rows < SHIFT_ROWS else SHIFT_ROWS, np.zeros((features + Y.shape[1] + 3) & ~3)
-    for k in range(count if fit_intercept else 0):
+    count = rows if rows < SHIFT_ROWS else SHIFT_ROWS
+    for k in range(count):
         row = (2 * k + 1) * rows // (2 * count)
         for j in range(features + Y.shape[1]):
-            shift[j] += (X[row, j] if j < features else Y[row, j - features]) / count
-    return shift
+            shift[j] += (X[row, j] if j < features else Y[row, j - features]) * (1 / count)
 
 
 @helper
-def _add(sums: np.ndarray, i: int, j: int, block: object) -> None:
-    high, low = pairs.add_float(load(sums, (0, j, i, 0), 16), load(sums, (1, j, i, 0), 16), block)
-    store(sums, (0, j, i, 0), high)
-    store(sums, (1, j, i, 0), low)
+def packed_columns(features: int, targets: int) -> int:
+    return features if targets == 1 else features + targets
 
 
 @helper
-def _add_ones(tile: np.ndarray, count: int, roots: np.ndarray, is_weighted: bool, sums: np.ndarray) -> None:
-    """The sums of the columns and of the weights. On the way, each row is multiplied by the root of its weight."""
-    panels = len(tile)
-    for panel in range(panels):
-        partial = filled(0.0, 16)
+def tile_rows(packed: int) -> int:
+    """Few columns leave room in the cache for more rows, over which a tile's fixed costs are spread."""
+    return 4 * TILE if packed <= 4 else 2 * TILE if packed <= 16 else TILE
+
+
+@helper
+def _add(sums: np.ndarray, at: int | np.intp, products: object) -> None:
+    high, low = pairs.add_float(load(sums, (at, HIGH), 16), load(sums, (at, LOW), 16), products)
+    store(sums, (at, HIGH), high)
+    store(sums, (at, LOW), low)
+
+
+@helper
+def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: bool, sums: np.ndarray) -> None:
+    """The products with the ones and the lone target. On the way, each row is multiplied by the root of its weight."""
+    last, o = len(tile), 0.0
+    for panel in range(last):
+        for r in range(0 if is_weighted else count & ~3, count, 4):
+            store(tile, (panel, r, 0), load(tile, (panel, r, 0), 16) * repeated(narrow, (ROOTS, r), 16))
+        with_ones = with_y = filled(0.0, 16)
         for r in range(0, count, 4):
-            rows, root = load(tile, (panel, r, 0), 16), filled(1.0, 16)
-            if is_weighted or r + 4 > count:
-                root = repeated(roots, (r,), 16)
-                rows = rows * root
-                store(tile, (panel, r, 0), rows)
-            partial = muladd(rows, root, partial)
-        store(roots, (TILE,), partial)
-        four = (load(roots, (TILE,), 4) + load(roots, (TILE + 4,), 4)) + (
-            load(roots, (TILE + 8,), 4) + load(roots, (TILE + 12,), 4)
+            rows = load(tile, (panel, r, 0), 16)
+            with_ones = muladd(rows, repeated(narrow, (ROOTS, r), 16), with_ones)
+            with_y = muladd(rows, repeated(narrow, (TARGET, r), 16), with_y)
+        store(narrow, (LANES, 0), with_ones)
+        store(narrow, (LANES, 16), with_y)
+        for at in (0, 16):
+            first, second = load(narrow, (LANES, at), 8), load(narrow, (LANES, at + 8), 8)
+            store(narrow, (LANES, at), first + second)
+            store(narrow, (LANES, at), load(narrow, (LANES, at), 4) + load(narrow, (LANES, at + 4), 4))
+        s = narrow[LANES]
+        _add(
+            sums,
+            block(panel, last),
+            vector((s[0], s[16], o, o, s[1], s[17], o, o, s[2], s[18], o, o, s[3], s[19], o, o)),
         )
-        store(roots, (TILE,), four)
-        _add(sums, panel, panels, repeated(roots, (TILE,), 16))
-    weights = filled(0.0, 4)
-    for r in range(0, count, 4):
-        weights = muladd(load(roots, (r,), 4), load(roots, (r,), 4), weights)
-    _add(sums, panels, panels, filled(total(weights), 16))
+    ww = wy = yy = filled(0.0, 8)
+    for r in range(0, count, 8):
+        roots, y = load(narrow, (ROOTS, r), 8), load(narrow, (TARGET, r), 8)
+        ww, wy, yy = muladd(roots, roots, ww), muladd(roots, y, wy), muladd(y, y, yy)
+    _add(sums, block(last, last), vector((total(ww), total(wy), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o)))
+
+
+@helper
+def _add_one_block(tile: np.ndarray, count: int, sums: np.ndarray, i: int, j: int) -> None:
+    even = odd = filled(0.0, 16)
+    for r in range(0, count, 2):
+        even = muladd(repeated(tile, (i, r, 0), 16), tiled(tile, (j, r, 0), 16), even)
+        odd = muladd(repeated(tile, (i, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), odd)
+    _add(sums, block(i, j), even + odd)
+
+
+@helper
+def _plus_products(sums: Three, value: float, rights: Three) -> Three:
+    left = filled(value, 4)
+    return muladd(left, rights[0], sums[0]), muladd(left, rights[1], sums[1]), muladd(left, rights[2], sums[2])
 
 
 @helper
 def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray, following: int) -> None:
-    """Two blocks at a time: eight independent sums keep the multipliers busy. Meanwhile the next rows arrive."""
-    zero, x_panels = filled(0.0, 16), (X.shape[1] + 3) >> 2
-    ahead, end = 0, TILE * X.strides[0] if X.strides[0] > X.strides[1] else 0
-    for j in range(len(tile) - 1, -1, -2):
-        for i in range(j):
-            if x_panels <= i < j - 1:  # products of different targets are of no use
+    """Three blocks at a time: twelve independent sums keep the multipliers busy. Meanwhile the next rows arrive."""
+    x_panels, ahead, end = (X.shape[1] + 3) >> 2, 0, count * X.strides[0] if X.strides[0] > X.strides[1] else 0
+    zero = filled(0.0, 4)
+    for j in range(len(tile) - 1, -1, -3):
+        for i in range(j - 1):
+            if x_panels <= i < j - 2:  # products of different targets are of no use
                 continue
-            first = second = zero
+            a = b = c = d = zero, zero, zero
             step = CACHE_LINE if ahead < end else 0
-            for r in range(0, count, 2):
+            for r in range(count):
                 prefetch(X, (following, 0), ahead)
                 ahead += step
-                left, below = repeated(tile, (i, r, 0), 16), repeated(tile, (i, r + 1, 0), 16)
-                first = muladd(below, tiled(tile, (j, r + 1, 0), 16), muladd(left, tiled(tile, (j, r, 0), 16), first))
-                second = muladd(left, tiled(tile, (j - 1, r, 0), 16), second)
-                second = muladd(below, tiled(tile, (j - 1, r + 1, 0), 16), second)
-            _add(sums, i, j, first)
-            _add(sums, i, j - 1, second)
-        first = second = zero
-        for r in range(0, count, 2):
-            first = muladd(repeated(tile, (j, r, 0), 16), tiled(tile, (j, r, 0), 16), first)
-            second = muladd(repeated(tile, (j, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), second)
-        _add(sums, j, j, first + second)
+                # Column by column, which is the one order in which all of it fits sixteen registers.
+                rights = load(tile, (j, r, 0), 4), load(tile, (j - 1, r, 0), 4), load(tile, (j - 2, r, 0), 4)
+                a, b = _plus_products(a, tile[i, r, 0], rights), _plus_products(b, tile[i, r, 1], rights)
+                c, d = _plus_products(c, tile[i, r, 2], rights), _plus_products(d, tile[i, r, 3], rights)
+            _add(sums, block(i, j), vector((a[0], b[0], c[0], d[0])))
+            _add(sums, block(i, j - 1), vector((a[1], b[1], c[1], d[1])))
+            _add(sums, block(i, j - 2), vector((a[2], b[2], c[2], d[2])))
+        for corner in range(3 if j else 1):  # (j, j), (j - 1, j) and (j - 1, j - 1)
+            _add_one_block(tile, count, sums, j - (corner > 0), j - (corner > 1))
 
 
 @helper
 def _add_one_feature(X: np.ndarray, Y: np.ndarray, shift: np.ndarray, sums: np.ndarray) -> int:
-    """Contiguous x and y need no packing. Returns the number of rows done."""
-    stop, x_shift, y_shift = len(Y) & ~7, filled(shift[0], 8), filled(shift[1], 8)
+    """Contiguous x and y need no packing, and make three blocks. Returns the number of rows done."""
+    stop, x_shift, y_shift, o = len(Y) & ~7, filled(shift[0], 8), filled(shift[1], 8), 0.0
     for start in range(0, stop, 8 * TILE):
         end = start + 8 * TILE if start + 8 * TILE < stop else stop
         x1 = y1 = xx = xy = yy = filled(0.0, 8)
         for r in range(start, end, 8):
             dx, dy = load(X, (r, 0), 8) - x_shift, load(Y, (r, 0), 8) - y_shift
             x1, y1, xx, xy, yy = x1 + dx, y1 + dy, muladd(dx, dx, xx), muladd(dx, dy, xy), muladd(dy, dy, yy)
-        o = 0.0
-        _add(sums, 0, 0, vector((total(xx), total(xy), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o)))
-        _add(sums, 0, 1, vector((total(x1), o, o, o, total(y1), o, o, o, o, o, o, o, o, o, o, o)))
-        _add(sums, 1, 1, filled(float(end - start), 16))
+        _add(sums, np.intp(0), filled(total(xx), 16))
+        _add(sums, np.intp(1), vector((total(x1), total(xy), o, o, o, o, o, o, o, o, o, o, o, o, o, o)))
+        _add(
+            sums, np.intp(2), vector((float(end - start), total(y1), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o))
+        )
     return stop
 
 
-@kernel(MATRIX, MATRIX, VECTOR, OWN_VECTOR)
-def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    """`weights` is empty if there are none."""
-    rows, panels, is_weighted = len(X), len(shift) >> 2, len(weights) > 0
-    sums, first = np.zeros((2, panels + 1, panels + 1, 16)), 0
-    if X.shape[1] == Y.shape[1] == 1 and X.strides[0] == Y.strides[0] == 8 and not is_weighted:
+@kernel(MATRIX, MATRIX, VECTOR, OWN_VECTOR, types.boolean)
+def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, finds_shift: bool) -> np.ndarray:
+    """`weights` is empty if there are none. `shift` has three spare entries, and may be left to be found here."""
+    (rows, features), is_weighted, first = X.shape, len(weights) > 0, 0
+    used = packed_columns(features, Y.shape[1])
+    panels, step = (used + 3) >> 2, tile_rows(used)
+    height, width = (rows if rows < step else step) + SPARE_ROWS, (rows if rows < step else step) + 32 & ~3
+    # One allocation: several large ones would be handed back to the system, and fetched again, on every call.
+    blocks = block(panels, panels) + 1
+    sizes = BLOCK * blocks, 3 * width, 4 * panels * height
+    memory = np.zeros(sizes[0] + sizes[1] + sizes[2])
+    sums, narrow = part(memory, 0, (blocks, BLOCK)), part(memory, sizes[0], (3, width))
+    tile = part(memory, sizes[0] + sizes[1], (panels, height, 4))
+    if finds_shift:
+        find_shift(X, Y, shift)
+    if used == 1 and X.strides[0] == Y.strides[0] == 8 and not is_weighted:
         first = _add_one_feature(X, Y, shift, sums)
-    longest = rows - first if rows - first < TILE else TILE
-    tile = np.zeros((panels, longest + SPARE_ROWS, 4))
-    roots = np.zeros(TILE + 16)  # of the tile's weights, and then room to add up a vector's lanes
-    for start in range(first, rows, TILE):
-        count = rows - start if rows - start < TILE else TILE
-        pack(X, Y, start, count, shift, tile)
-        if is_weighted or start == first or count < TILE:
-            for r in range((count + 3) & ~3):  # a root of zero wipes the rows past the end
-                roots[r] = 0.0 if r >= count else math.sqrt(weights[start + r]) if is_weighted else 1.0
-        _add_ones(tile, count, roots, is_weighted, sums)
+    for start in range(first, rows, step):
+        count = rows - start if rows - start < step else step
+        pack(X, Y, start, count, shift, tile, used)
+        if is_weighted or start == first or count < step:
+            for r in range((count + 7) & ~7):  # a root of zero wipes the rows past the end
+                narrow[ROOTS, r] = 0.0 if r >= count else math.sqrt(weights[start + r]) if is_weighted else 1.0
+                narrow[TARGET, r] = 0.0
+        y_shift, in_fours = shift[features], count & ~3 if Y.strides[0] == 8 else 0
+        for r in range(0, in_fours, 4):
+            store(narrow, (TARGET, r), (load(Y, (start + r, 0), 4) - filled(y_shift, 4)) * load(narrow, (ROOTS, r), 4))
+        for r in range(in_fours, count):
+            narrow[TARGET, r] = (Y[start + r, 0] - y_shift) * narrow[ROOTS, r]
+        _add_narrow(tile, count, narrow, is_weighted, sums)
         _add_products(tile, count, sums, X, start + count)
     return sums
 
 
-@kernel(SUMS, SUMS)
+@kernel(OWN_MATRIX, OWN_MATRIX, allocates=False)
+def _merge(sums: np.ndarray, more: np.ndarray) -> None:
+    for at in range(len(sums)):
+        _add(sums, at, load(more, (at, HIGH), 16))
+        store(sums, (at, LOW), load(sums, (at, LOW), 16) + load(more, (at, LOW), 16))
+
+
 def merge(sums: np.ndarray, more: np.ndarray) -> np.ndarray:
-    for j in range(sums.shape[1]):
-        for i in range(j + 1 if j < sums.shape[2] else sums.shape[2]):
-            _add(sums, i, j, load(more, (0, j, i, 0), 16))
-            store(sums, (1, j, i, 0), load(sums, (1, j, i, 0), 16) + load(more, (1, j, i, 0), 16))
+    _merge(sums, more)
     return sums

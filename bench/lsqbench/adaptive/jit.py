@@ -1,8 +1,9 @@
 """How the kernels are compiled and cached. A module's kernels compile when it is first imported."""
 
+import gc
 import hashlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,7 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Read-only and of any layout, so that one compiled version serves every float64 array.
 MATRIX = types.Array(types.float64, 2, "A", readonly=True)
 VECTOR = types.Array(types.float64, 1, "A", readonly=True)
-OWN_VECTOR, OWN_MATRIX, SUMS = types.float64[::1], types.float64[:, ::1], types.float64[:, :, :, ::1]
+OWN_VECTOR, OWN_MATRIX = types.float64[::1], types.float64[:, ::1]
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 SOURCES = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py"))))).hexdigest()
 
@@ -38,19 +39,35 @@ class Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, data)
 
 
-def kernel(*arguments: Any) -> Callable[[Function], Function]:
-    """A function that Python calls. With no types given, it is compiled for those of each call."""
+def kernel(*arguments: Any, allocates: bool = True) -> Callable[[Function], Function]:
+    """A function that Python calls. With no types given, it is compiled for those of each call.
+
+    One that allocates nothing is quicker to call and to compile.
+    """
 
     def compiled(function: Function) -> Function:
-        dispatcher = njit(**OPTIONS)(function)
+        dispatcher = njit(_nrt=allocates, **OPTIONS)(function)
         with suppress(RuntimeError):  # Numba found nowhere to write, beside this file or in the user's cache
             dispatcher._cache = Cache(function)
         if arguments:
-            dispatcher.compile(arguments)
+            with _without_collection():
+                dispatcher.compile(arguments)
             dispatcher.disable_compile()
         return cast(Function, dispatcher)
 
     return compiled
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, and Python's collector would go through them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def helper(function: Function) -> Function:

@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 
 from . import pairs
-from .jit import OWN_VECTOR, SUMS, helper, kernel
+from .jit import OWN_MATRIX, OWN_VECTOR, helper, kernel
 from .tiles import entry
 
 U = 2.0**-53
@@ -24,9 +24,10 @@ LEFT, LEFT_LOW, NORM, RAW_NORM, TRIAL = range(5)
 
 @helper
 def _sum(sums: np.ndarray, first: int, penalties: np.ndarray, i: int, j: int) -> tuple[float, float]:
-    ones = 4 * (sums.shape[1] - 1)
+    ones = (len(penalties) - first + 3) & ~3
     a, b = i - first if i >= first else ones, j - first if j >= first else ones
-    return pairs.add(entry(sums, 0, a, b), entry(sums, 1, a, b), penalties[i] if i == j else 0.0, 0.0)
+    high, low = entry(sums, a, b)
+    return pairs.add(high, low, penalties[i] if i == j else 0.0, 0.0)
 
 
 @helper
@@ -124,7 +125,14 @@ def _substitute_back(
 
 
 @kernel(
-    SUMS, OWN_VECTOR, OWN_VECTOR, types.intp, types.intp, types.intp, types.float64, types.UniTuple(types.float64, 2)
+    OWN_MATRIX,
+    OWN_VECTOR,
+    OWN_VECTOR,
+    types.intp,
+    types.intp,
+    types.intp,
+    types.float64,
+    types.UniTuple(types.float64, 2),
 )
 def solve(
     sums: np.ndarray, shifts: np.ndarray, penalties: np.ndarray, rows: int, size: int, first: int, dependent: float,

@@ -7,7 +7,7 @@ from numba import types
 
 from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, VECTOR, helper, kernel
 from .simd import filled, fma, load, repeated, store, tiled, vector
-from .tiles import SPARE_ROWS, add_block, pack
+from .tiles import BLOCK, SPARE_ROWS, add_block, block, pack
 
 # The sums err by up to rows²/2 · u² in a tile. This keeps that well below the rank's (100u)².
 TILE = 32
@@ -87,7 +87,7 @@ def _add_products(
                 low = low + fma(a, b, before - high)
             for r in range(count if len(lost) else 0):
                 low = fma(repeated(lost, (i, r, 0), 16), tiled(right, (j, r, 0), 16), low)
-            add_block(sums, i, j, high - offset, low)
+            add_block(sums, block(i, j), high - offset, low)
 
 
 @kernel(MATRIX, MATRIX, VECTOR, OWN_VECTOR, OWN_VECTOR, types.float64)
@@ -95,7 +95,7 @@ def gram(
     X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, scale: np.ndarray, weight_scale: float
 ) -> np.ndarray:
     rows, panels = len(X), len(shift) >> 2
-    sums, bounds = np.zeros((2, panels + 1, panels + 1, 16)), np.zeros((2, panels + 1, 4))
+    sums, bounds = np.zeros((block(0, panels + 1), BLOCK)), np.zeros((2, panels + 1, 4))
     tile = weighted = np.zeros((panels + 1, TILE + SPARE_ROWS, 4))
     lost = np.zeros((panels + 1 if len(weights) else 0, TILE + SPARE_ROWS, 4))
     if len(weights):
@@ -104,7 +104,7 @@ def gram(
         store(tile, (panels, r, 0), vector((1.0, 0.0, 0.0, 0.0)))
     for start in range(0, rows, TILE):
         count = min(TILE, rows - start)
-        pack(X, Y, start, count, shift, tile)
+        pack(X, Y, start, count, shift, tile, 4 * panels)
         for panel in range(panels):
             for r in range(count):
                 store(tile, (panel, r, 0), load(tile, (panel, r, 0), 4) * load(scale, (4 * panel,), 4))

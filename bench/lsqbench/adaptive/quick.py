@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numba import types
 
-from .jit import OWN_VECTOR, SUMS, helper, kernel
-from .simd import filled, load, muladd, store
-from .tiles import TILE, entry
+from .gram import packed_columns, tile_rows
+from .jit import OWN_MATRIX, OWN_VECTOR, helper, kernel
+from .simd import filled, load, muladd, part, store
+from .tiles import HIGH, LOW, TILE, block, entry
 
 U = 2.0**-53
 # The estimated relative errors that may pass: of the whole answer, and of each coefficient that is larger than the
@@ -27,11 +28,15 @@ RESIDUAL, TOTAL = range(2)
 
 
 @helper
-def _sum(sums: np.ndarray, features: int, first: int, i: int, j: int) -> float:
+def _sum(sums: np.ndarray, features: int, targets: int, first: int, i: int, j: int) -> float:
     """The product of two columns of [1 X Y]."""
-    ones = 4 * (sums.shape[1] - 1)
-    i, j = i - first if i >= first else ones, j - first if j >= first else ones
-    return entry(sums, 0, i, j) + entry(sums, 1, i, j)
+    packed = packed_columns(features, targets)
+    ones = (packed + 3) & ~3
+    i, j = i - first, j - first
+    high, low = entry(
+        sums, ones if i < 0 else i if i < packed else ones + 1, ones if j < 0 else j if j < packed else ones + 1
+    )
+    return high + low
 
 
 @helper
@@ -40,8 +45,12 @@ def _factor(sums: np.ndarray, features: int, targets: int, alpha: float, R: np.n
     size = len(R)
     first, last = size - features, size + targets
     for k in range(size):
-        for i in range(k, last):
-            R[k, i] = _sum(sums, features, first, k, i)
+        column = k - first
+        for i in range(column & ~3, features if k >= first else 0, 4):  # a row of a block at a time
+            at, lane = block(column >> 2, i >> 2), 4 * (column & 3)
+            store(R, (k, first + i), load(sums, (at, HIGH + lane), 4) + load(sums, (at, LOW + lane), 4))
+        for i in range(size if k >= first else 0, last + 1):
+            R[k, i] = _sum(sums, features, targets, first, k, i) if i < last else 0.0
         R[k, k] += alpha if k >= first else 0.0
         if not SMALLEST < R[k, k] < LARGEST:
             return False
@@ -86,9 +95,10 @@ def norm(values: np.ndarray, scales: np.ndarray) -> float:
 
 
 @helper
-def noise(rows: int) -> float:
+def noise(rows: int, features: int) -> float:
     """The relative error of the sums. The tiles' rounding errors average out, down to that of the sum itself."""
-    share = 3 * math.sqrt(TILE / (rows if rows > TILE else TILE))
+    rows = rows if rows > TILE else TILE
+    share = 3 * (rows if rows < tile_rows(features) else tile_rows(features)) / math.sqrt(TILE * rows)
     return U * (share if share > 0.75 else 0.75)
 
 
@@ -126,28 +136,30 @@ def _describe_columns(
     return in_sums, norm(columns[WOBBLE], columns[RAW_NORM]) / start
 
 
-@kernel(SUMS, OWN_VECTOR, types.intp, types.intp, types.intp, types.boolean, types.float64, types.float64)
+@kernel(OWN_MATRIX, OWN_VECTOR, types.intp, types.intp, types.intp, types.boolean, types.float64, types.float64)
 def solve(
     sums: np.ndarray, shift: np.ndarray, rows: int, features: int, targets: int, fit_intercept: bool, alpha: float,
     dependent: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float, float]:  # fmt: skip
-    """The parameters of each target, its `squares`, the factor, the `columns`, the shortfall, and the share of an
-    error that a step of refinement would leave. The last two are NaN if nothing here is of use.
+) -> tuple[np.ndarray, float, float]:  # fmt: skip
+    """The memory that `parts` lays out; the shortfall; and the share of an error that a step of refinement would
+    leave. The last two are NaN if nothing here is of use.
 
     A column whose independent share may be under `dependent` is left to the path that finds the rank.
     """
     first = 1 if fit_intercept else 0
-    size = features + first
-    b, squares = np.zeros((targets, size)), np.zeros((targets, 2))
-    R, columns = np.zeros((size, size + targets + 2 * LANES)), np.zeros((5, size))
+    size, width = features + first, features + first + targets + 2 * LANES
+    memory = np.zeros(targets * (size + 2) + size * (5 + width))
+    b, squares = part(memory, 0, (targets, size)), part(memory, targets * size, (targets, 2))
+    columns = part(memory, targets * (size + 2), (5, size))
+    R = part(memory, targets * (size + 2) + 5 * size, (size, width))
     if not _factor(sums, features, targets, alpha, R, columns[NORM]):
-        return b, squares, R, columns, math.nan, math.nan
+        return memory, math.nan, math.nan
     in_sums, in_data = _describe_columns(R, size + targets, shift, first, columns)
     worst = 0.0 if in_data * dependent * DEPENDENCE_SLACK < 1 else math.nan
     for t in range(targets):
-        yy = _sum(sums, features, first, size + t, size + t)
+        yy = _sum(sums, features, targets, first, size + t, size + t)
         left = yy - substitute_back(R, size + t, b[t])
-        error = noise(rows) * (norm(b[t], columns[NORM]) + math.sqrt(yy))
+        error = noise(rows, features) * (norm(b[t], columns[NORM]) + math.sqrt(yy))
         b[t, 0] += shift[features + t]
         for j in range(first, size):
             b[t, 0] -= columns[SHIFT, j] * b[t, j]
@@ -157,4 +169,18 @@ def solve(
         own = shortfall(b[t], error, math.sqrt(left) if is_seen else 0.0, columns)
         own = math.nan if not SMALLEST < yy < LARGEST else own if is_seen or not own < 1 else 1.0
         worst = worst if own <= worst or worst != worst else own
-    return b, squares, R, columns, worst, noise(rows) * in_sums if worst == worst else math.nan
+    return memory, worst, noise(rows, features) * in_sums if worst == worst else math.nan
+
+
+def parts(memory: np.ndarray, size: int, targets: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The parameters of each target, its `squares`, the `columns`, and the factor.
+
+    They come as one array, since each that a kernel returns costs a tenth of a small fit.
+    """
+    a, b, c = targets * size, targets * (size + 2), targets * (size + 2) + 5 * size
+    return (
+        memory[:a].reshape(targets, size),
+        memory[a:b].reshape(targets, 2),
+        memory[b:c].reshape(5, size),
+        memory[c:].reshape(size, -1),
+    )

@@ -6,9 +6,9 @@ import numpy as np
 from numba import types
 
 from . import pairs, quick
-from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, SUMS, VECTOR, helper, kernel
+from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, VECTOR, helper, kernel
 from .simd import filled, fma, load, repeated, store, tiled
-from .tiles import SPARE_ROWS, TILE, add_block, pack
+from .tiles import BLOCK, HIGH, LOW, SPARE_ROWS, TILE, add_block, pack
 
 
 @helper
@@ -42,14 +42,14 @@ def gradient(X: np.ndarray, y: np.ndarray, weights: np.ndarray, parameters: np.n
     rows, features = X.shape
     panels, first = (features + 4) >> 2, len(parameters) - features
     factors, no_shift = np.zeros(4 * panels), np.zeros(4 * panels)
-    for j in range(features):
+    for j in range(features):  # what fills the last panel up gets zero
         factors[j] = -parameters[first + j]
     factors[features] = 1.0
-    sums, tile = np.zeros((2, panels + 1, 1, 16)), np.zeros((panels, (rows if rows < TILE else TILE) + SPARE_ROWS, 4))
+    sums, tile = np.zeros((panels + 1, BLOCK)), np.zeros((panels, (rows if rows < TILE else TILE) + SPARE_ROWS, 4))
     parts, r = np.zeros((2, 4 * TILE)), np.zeros((2, TILE))
     for start in range(0, rows, TILE):
         count = rows - start if rows - start < TILE else TILE
-        pack(X, y, start, count, no_shift, tile)
+        pack(X, y, start, count, no_shift, tile, 4 * panels)
         _residuals(tile, count, factors, parameters[0] * first, parts, r)
         total = lost = square = 0.0
         for row in range(count):
@@ -58,29 +58,27 @@ def gradient(X: np.ndarray, y: np.ndarray, weights: np.ndarray, parameters: np.n
                 r[0, row], r[1, row] = pairs.multiply(plain, r[1, row], weights[start + row], 0.0)
             total, lost = pairs.add_float(total, lost + r[1, row], r[0, row])
             square += plain * r[0, row]
-        sums[0, panels, 0, 0], sums[1, panels, 0, 0] = pairs.add(
-            sums[0, panels, 0, 0], sums[1, panels, 0, 0], total, lost
-        )
-        sums[0, panels, 0, 1] += square
+        sums[panels, HIGH], sums[panels, LOW] = pairs.add(sums[panels, HIGH], sums[panels, LOW], total, lost)
+        sums[panels, HIGH + 1] += square
         for panel in range(panels):
             high = low = filled(0.0, 16)
             for row in range(0, count, 4):
                 block = load(tile, (panel, row, 0), 16)
                 high, low = pairs.accumulate(high, low, block, repeated(r, (0, row), 16))
                 low = fma(block, repeated(r, (1, row), 16), low)
-            add_block(sums, 0, panel, high, low)
+            add_block(sums, panel, high, low)
     return sums
 
 
-@kernel(SUMS, VECTOR, VECTOR, types.intp, types.float64)
+@kernel(OWN_MATRIX, VECTOR, VECTOR, types.intp, types.float64)
 def rounded(sums: np.ndarray, parameters: np.ndarray, shift: np.ndarray, features: int, alpha: float) -> np.ndarray:
     """The gradient for the shifted columns, with the penalty's part. `shift` has an entry for each parameter."""
-    first, ones = len(parameters) - features, sums.shape[1] - 1
-    total, lost = sums[0, ones, 0, 0], sums[1, ones, 0, 0]
+    first, ones = len(parameters) - features, len(sums) - 1
+    total, lost = sums[ones, HIGH], sums[ones, LOW]
     found = np.zeros(len(parameters))
     found[0] = total + lost
     for j in range(features):
-        high, low = _sum_of_four(sums[0, j >> 2, 0], sums[1, j >> 2, 0], j & 3, 4)
+        high, low = _sum_of_four(sums[j >> 2, HIGH:], sums[j >> 2, LOW:], j & 3, 4)
         high, low = pairs.minus_product(high, low, shift[first + j], 0.0, total, lost)
         found[first + j] = pairs.minus_product(high, low, alpha, 0.0, parameters[first + j], 0.0)[0]
     return found
@@ -111,5 +109,5 @@ def correct(
     for j in range(size):
         b[j] += step[j] - (moved if j == 0 else 0.0)
     square = square if square > 0 else 0.0
-    error = quick.noise(rows) * quick.norm(step, columns[quick.NORM])
+    error = quick.noise(rows, size - first) * quick.norm(step, columns[quick.NORM])
     return quick.shortfall(b, error, math.sqrt(square), columns), square

@@ -1,5 +1,6 @@
 """What `fit` returns."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,18 @@ from .solution import Solution
 class Fit:
     """A fitted model. It holds none of the data, and all but `parameters` is worked out on demand."""
 
-    __slots__ = ("_alpha", "_has_intercept", "_names", "_solution", "parameters")
+    __slots__ = ("_alpha", "_found", "_has_intercept", "_names", "parameters")
 
     def __init__(
-        self, parameters: np.ndarray, solution: Solution, has_intercept: bool, alpha: float, names: tuple[str, ...] = ()
+        self,
+        parameters: np.ndarray,
+        solution: Solution | Callable[[], Solution],
+        has_intercept: bool,
+        alpha: float,
+        names: tuple[str, ...] = (),
     ) -> None:
         self.parameters = parameters  # [intercept, slope_1, ...] or the slopes alone, in a column for each target
-        self._solution, self._has_intercept, self._alpha, self._names = solution, has_intercept, alpha, names
+        self._found, self._has_intercept, self._alpha, self._names = solution, has_intercept, alpha, names
 
     @property
     def intercept(self) -> Any:
@@ -86,6 +92,10 @@ class Fit:
 
     def __repr__(self) -> str:
         return f"Fit(intercept={self.intercept!r}, coefficients={self.coefficients!r}, rank={self.rank})"
+
+    @property
+    def _solution(self) -> Solution:
+        return self._found() if callable(self._found) else self._found
 
     def _matching(self, labels: list[Any]) -> list[Any]:
         by_name = {str(label): label for label in labels}

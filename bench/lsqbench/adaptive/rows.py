@@ -9,16 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Matrix, is_sparse
+from .pieces import cut, work
 from .solution import Solution
-from .threads import run_all, thread_count
+from .threads import run_all
 
 # Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
 ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**10
-# Work is counted in multiplications and moves. This much is done while a helper wakes, so the caller takes it on top
-# of its share; and a thread needs this much to be worth waking.
-HEAD_START, WORK_PER_THREAD = 1_000_000, 1_200_000
-# Long passes are cut into more pieces than threads, of at least this much work, so that a slow core holds none up.
-WORK_PER_PIECE, PIECES_PER_THREAD, ROWS_PER_COLUMN = 40_000_000, 8, 50
 # Integers from here on are measured from the first row before they are rounded to float64.
 LARGE_INTEGER = 2**32
 NO_WEIGHTS = np.zeros(0)
@@ -26,10 +22,6 @@ FLOAT64 = np.dtype(float)
 U, U32 = 2.0**-53, 2.0**-24
 # A column within this many roundoffs of the span of the others may be dependent. float32 has few to spare.
 DEPENDENT = {U: 100 * U, U32: 10 * U32}
-
-
-def work(rows: int, features: int, targets: int = 1) -> int:
-    return rows * (features + targets) * (features + 14) // 2 if features + targets > 2 else 5 * rows
 
 
 class Rows:
@@ -68,21 +60,18 @@ class Rows:
 
     def reduce(
         self, function: Callable[..., np.ndarray], merge: Callable[..., np.ndarray], longest: int = sys.maxsize,
-        cost: float = 1,
+        cost: float = 0,
     ) -> np.ndarray:  # fmt: skip
-        """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order."""
-        step, total = min(longest, self._chunk), int(cost * work(self.rows, self.features, self.targets))
+        """Applies `function` to chunks of at most `longest` rows, and merges the results in a fixed order.
+
+        `cost` is the work of the pass, if it is not that of the Gram matrix.
+        """
+        step, columns = min(longest, self._chunk), self.features + self.targets - 1
+        edges, threads = cut(self.rows, columns, cost or work(self.rows, columns))
 
         def piece(start: int, stop: int) -> np.ndarray:
             return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
 
-        if total < 2 * WORK_PER_THREAD or (threads := min(thread_count(), total // WORK_PER_THREAD)) == 1:
-            return piece(0, self.rows)
-        rounds = (
-            min(total // WORK_PER_PIECE, self.rows // (ROWS_PER_COLUMN * (self.features + self.targets))) // threads
-        )
-        count, ahead = threads * min(max(rounds, 1), PIECES_PER_THREAD), self.rows * HEAD_START // total
-        edges = sorted({0, *(ahead + (self.rows - ahead) * i // count for i in range(1, count + 1))})
         return reduce(merge, run_all([partial(piece, *ends) for ends in pairwise(edges)], threads))
 
 

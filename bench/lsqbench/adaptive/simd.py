@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 DOUBLE, INDEX = ir.DoubleType(), ir.IntType(32)
@@ -58,9 +59,16 @@ def _of_lanes(*kinds: Any) -> Vector | None:
 
 def _address(context: Any, builder: Any, call: Any, array: Any, index: Any) -> Any:
     kind, index_kinds = call.args[:2]
-    numbers = cgutils.unpack_tuple(builder, index)
-    numbers = [context.cast(builder, n, k, types.intp) for n, k in zip(numbers, index_kinds, strict=True)]
-    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), numbers)
+    fields = context.data_model_manager[kind]
+    # Straight from the array's fields: Numba's own way copies them all, and doubles the code to compile.
+    address = builder.bitcast(fields.get(builder, array, "data"), cgutils.voidptr_t)
+    for axis, index_kind in enumerate(index_kinds):
+        number = context.cast(builder, builder.extract_value(index, axis), index_kind, types.intp)
+        is_unit = kind.layout == "C" and axis == kind.ndim - 1
+        size = context.get_abi_sizeof(context.get_data_type(kind.dtype))
+        stride = number.type(size) if is_unit else builder.extract_value(fields.get(builder, array, "strides"), axis)
+        address = builder.gep(address, [builder.mul(number, stride)])
+    return builder.bitcast(address, DOUBLE.as_pointer())
 
 
 def _assembled(builder: Any, scalars: list[Any]) -> Any:
@@ -68,6 +76,10 @@ def _assembled(builder: Any, scalars: list[Any]) -> Any:
     for lane, scalar in enumerate(scalars):
         vector = builder.insert_element(vector, scalar, INDEX(lane))
     return vector
+
+
+def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(INDEX, len(lanes)), lanes))
 
 
 @_operation(_of_lanes)
@@ -95,13 +107,15 @@ def prefetch(context: Any, builder: Any, call: Any, array: Any, index: Any, offs
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def vector(_: Any, scalars: Any) -> Any:
-    """A vector of the floats in a tuple."""
+def vector(_: Any, parts: Any) -> Any:
+    """A vector of the floats in a tuple, or of the lanes of the vectors in it."""
+    lanes = getattr(parts[0], "lanes", 0)
 
     def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        return _assembled(builder, cgutils.unpack_tuple(builder, values[0]))
+        found = cgutils.unpack_tuple(builder, values[0])
+        return _assembled(builder, [builder.extract_element(v, INDEX(k)) for v in found for k in range(lanes)] or found)
 
-    return Vector(len(scalars))(scalars), write
+    return Vector(len(parts) * (lanes or 1))(parts), write
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -130,7 +144,7 @@ def tiled(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes:
     """Four numbers from array[index] on, over and over: a b c d a b c d ..."""
     pointer = builder.bitcast(_address(context, builder, call, array, index), ir.VectorType(DOUBLE, 4).as_pointer())
     four, lanes = builder.load(pointer, align=1), call.return_type.lanes
-    return builder.shuffle_vector(four, four, ir.Constant(ir.VectorType(INDEX, lanes), [0, 1, 2, 3] * (lanes // 4)))
+    return _shuffled(builder, four, [0, 1, 2, 3] * (lanes // 4))
 
 
 @_operation(lambda a, b, c: a)
@@ -158,7 +172,28 @@ def filled(_: Any, scalar: Any, lanes: Any) -> Any:
     """A vector with this float in every lane."""
 
     def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        return _assembled(builder, [values[0]] * lanes.literal_value)
+        return _shuffled(builder, _assembled(builder, [values[0]]), [0] * lanes.literal_value)
 
     kind = _of_lanes(lanes)
     return kind and (kind(types.float64, lanes), write)
+
+
+@_operation(lambda array, _, shape: types.Array(types.float64, len(shape), "C"))
+def part(context: Any, builder: Any, call: Any, array: Any, start: Any, shape: Any) -> Any:
+    """array[start:] in a shape of its own. Slicing and reshaping do the same, but take a second to compile."""
+    whole, found = (
+        context.make_array(call.args[0])(context, builder, array),
+        context.make_array(call.return_type)(context, builder),
+    )
+    sizes = [
+        context.cast(builder, n, kind, types.intp)
+        for n, kind in zip(cgutils.unpack_tuple(builder, shape), call.args[2], strict=True)
+    ]
+    strides = [whole.itemsize]
+    for size in sizes[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.gep(whole.data, [context.cast(builder, start, call.args[1], types.intp)])
+    context.populate_array(
+        found, data=data, shape=sizes, strides=strides, itemsize=whole.itemsize, meminfo=whole.meminfo
+    )
+    return impl_ret_borrowed(context, builder, call.return_type, found._getvalue())

@@ -1,5 +1,6 @@
 """`fit`: reads the input, and sends it down the path that suits its form."""
 
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -7,11 +8,10 @@ import numpy as np
 from .. import arrays
 from ..arrays import Matrix
 from ..errors import UsageError
-from . import dense, quick
-from .gram import gram, shift_for
+from . import dense
 from .result import Fit
-from .rows import DEPENDENT, FLOAT64, NO_WEIGHTS, WORK_PER_THREAD, Rows, U, work
-from .solution import Factor, NotFinite, Solution
+from .rows import FLOAT64, Rows
+from .solution import NotFinite, Solution
 
 # A sparse problem too hard for the sparse paths is taken through the dense ones, in chunks, up to this many columns.
 MOST_DENSE_COLUMNS = 6_000
@@ -25,18 +25,13 @@ def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None
     """
     fit_intercept, found = bool(fit_intercept), None
     alpha = 0.0 if type(alpha) is float and not alpha else arrays.penalty(alpha)
-    # Small float64 arrays come first: the general checks would take as long as their whole fit.
+    # Plain float64 arrays come first: the general checks would take as long as a small fit.
     is_plain = type(X) is type(y) is np.ndarray and X.dtype is y.dtype is FLOAT64 and sample_weight is None
-    if is_plain and X.ndim == 2 and y.ndim == 1:
-        rows, features = X.shape
-        if rows == len(y) > features > 0 and work(rows, features) < 2 * WORK_PER_THREAD:
-            shift = shift_for(X, Y := y[:, None], fit_intercept)
-            found = quick.solve(
-                gram(X, Y, NO_WEIGHTS, shift), shift, rows, features, 1, fit_intercept, alpha, DEPENDENT[U]
-            )
-            b, squares, R, columns, shortfall, _ = found
-            if shortfall < 1:
-                return Fit(b[0], Solution(b, squares, rows, Factor(R, columns[quick.SHIFT])), fit_intercept, alpha)
+    if is_plain and X.ndim == 2 and y.ndim == 1 and len(X) == len(y) > X.shape[1] > 0:
+        memory, shortfall, _ = found = dense.solve_arrays(X, y[:, None], fit_intercept, alpha)
+        if shortfall < 1:
+            size = X.shape[1] + fit_intercept
+            return Fit(memory[:size], partial(dense.as_solution, memory, size, 1, len(y)), fit_intercept, alpha)
     matrix, y, weights = arrays.read(X, y, sample_weight)
     try:
         solution = _solve(matrix, y.reshape(len(y), -1), weights, fit_intercept, alpha, found)

@@ -20,11 +20,15 @@ Result = TypeVar("Result")
 def thread_count() -> int:
     """threadpoolctl limits the libraries that it knows, so the lowest of their limits is taken for ours."""
     most, libraries = _limits()
-    return min([most, *(library.num_threads or most for library in libraries)])
+    for library in libraries:
+        most = min(most, library.get_num_threads() or most)
+    return most
 
 
 def run_all(tasks: Sequence[Callable[[], Result]], threads: int) -> list[Result]:
     """The caller starts on the first. Each goes to whichever thread is free, so a late helper holds nothing up."""
+    if threads == 1:
+        return [task() for task in tasks]
     results: list[Any] = [None] * len(tasks)
     errors: list[BaseException] = []
     waiting, busy = list(range(len(tasks)))[::-1], [threading.Lock() for _ in range(threads - 1)]
@@ -38,8 +42,7 @@ def run_all(tasks: Sequence[Callable[[], Result]], threads: int) -> list[Result]
             errors.append(error)
 
     own = waiting.pop()
-    if busy:
-        _wake([(lock, work) for lock in busy])
+    _wake([(lock, work) for lock in busy])
     work(own)
     for lock in busy:
         lock.acquire()

@@ -22,6 +22,8 @@ DEPENDENT = 1e-11
 NOT_DEPENDENT = 1e-13
 # The null space is held as a dense matrix of at most this many numbers.
 LARGEST_NULL_SPACE = 5e7
+# Leaves have the rows read out of order. That pays only if the cube of the column count passes this for each row.
+ROW_WORK = 1_000
 ROWS_AHEAD = 8
 
 
@@ -33,7 +35,7 @@ class Structure:
         votes = np.sum(design.each(_name_rarest, np.ascontiguousarray(design.counts), self.rarest), axis=0)
         is_used = design.squares > 0
         is_used[-1] = design.fit_intercept
-        is_leaf = is_used & (votes == design.counts)
+        is_leaf = is_used & (votes == design.counts) & (design.features**3 > ROW_WORK * design.rows)
         is_leaf[-1] = False
         self.leaves, self.core = np.flatnonzero(is_leaf), np.flatnonzero(is_used & ~is_leaf)
         # In multiplications at random places: a row's pairs, a leaf's pairs, and a factor that BLAS does far faster.
@@ -118,10 +120,10 @@ def _name_rarest(csr: Csr, start: int, stop: int, counts: np.ndarray, rarest: np
     _, columns, starts, _ = csr
     votes = np.zeros(len(counts))
     for row in range(start, stop):
-        best, fewest = len(counts) - 1, np.inf
+        best, fewest = np.int64(len(counts) - 1), np.inf
         for k in range(starts[row], starts[row + 1]):
             if counts[columns[k]] < fewest:
-                best, fewest = int(columns[k]), counts[columns[k]]
+                best, fewest = np.int64(columns[k]), counts[columns[k]]
         rarest[row] = best
         votes[best] += 1
     return votes
