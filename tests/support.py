@@ -83,10 +83,10 @@ def eventually(condition, seconds=60):
         time.sleep(0.05)
 
 
-def manifest_of(keys, solvers, budget=10.0, changed=(), machine=MACHINE):
+def manifest_of(keys, solvers, budget=10.0, changed=(), machine=MACHINE, longest=0):
     names = [name.partition(":")[::2] for name in solvers]
     variants = tuple(Identity(solver, "new" if solver in changed else "old", knobs) for solver, knobs in names)
-    stages = (Stage(tuple(solvers), budget, budget),)
+    stages = (Stage(tuple(solvers), budget, longest),)
     return Manifest(
         FORMAT, "2027-01-01", Settings(), machine, (), {"python": "3"}, {}, variants, {}, tuple(keys), stages
     )

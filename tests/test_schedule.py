@@ -45,10 +45,10 @@ class Host:
         return Sample(solver, seconds, calls, pulse, float(is_crowded), is_crowded, cold)
 
 
-def simulate(solvers, host, budget=8.0, rows=(100,), cap=10):
+def simulate(solvers, host, budget=8.0, rows=(100,), cap=10, longest=0):
     """`solvers` gives the seconds of a call, or a function of the rows and of the number of the call."""
     keys = [Key("synthetic", "", size, 1, "float64", 2) for size in rows]
-    log = Log(manifest_of(keys, solvers, budget))
+    log = Log(manifest_of(keys, solvers, budget, longest=longest))
     plan = schedule.Plan({n: Job(key, None, 1, 0) for n, key in enumerate(keys)}, Limits(cap, 30, None))
     counters = {name: itertools.count() for name in solvers}
     while request := schedule.next_visit(plan, log):
@@ -124,6 +124,14 @@ def test_the_first_pass_calls_every_cell_once_however_short_the_budget():
     run, log = simulate({"a": 1.0, "b": 2.0}, Host(0), 0.1, rows=(10, 11))
     assert [len(cell.samples) for case in run.cases for cell in case.cells] == [1] * 4
     assert {visit.round for visit in log.visits} == {0}
+
+
+def test_slow_losers_leave_time_to_settle_the_winner_where_the_user_set_no_budget():
+    solvers = {f"slow{number}": 9.0 for number in range(12)} | {"quick": 0.1, "next": 0.2}
+    run, log = simulate(solvers, Host(0), budget=20, longest=60)
+    assert log.elapsed < 1.15 * log.first_pass_seconds
+    assert min(len(log.tallies[0][name].samples) for name in ("quick", "next")) >= 5
+    assert run.cases[0].winners == ["quick"]
 
 
 def test_time_goes_to_close_races():

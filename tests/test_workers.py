@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
-from support import cells, linux, plant, run
+from support import cells, linux, plant, run, write
 
 from lsqbench import resources
 from lsqbench.timing import pool
@@ -239,3 +239,10 @@ def test_a_worker_that_is_cheap_to_start_is_renewed():
         patch.setattr(pool, "RENEW_AFTER", 0.2)
         assert cells(run(["marks"], budget=5))["marks"].status == "ok"
     assert len(list(Path().glob("*.pid"))) > 1
+
+
+def test_a_first_call_that_imports_is_not_the_time_even_when_the_budget_is_spent():
+    write("slow_to_import.py", "import time; time.sleep(1)")
+    plant("lazy", "import slow_to_import; return good(X, y)", folder=".")
+    cell = cells(run(["lazy.py"], budget=0.01))["lazy"]
+    assert cell.outcome.first_call_seconds > 1 > 2 * cell.seconds

@@ -31,9 +31,9 @@ def answer(run: Run) -> list[str]:
     lines = [f"{label(run, case)}: {headline(run, case)}"]
     standings = [standing for standing in ranking.standings(run) if standing.ran]
     if len(standings) > FEW_SOLVERS:
-        lines += _slowest(run, case)
+        lines += _slowest(run)
     if len(run.measured) > 1 and any(standing.faults for standing in standings):
-        lines.append(f"Right in every case that it ran: {_right_everywhere(standings)}.")
+        lines.append(_right_everywhere(standings))
     return lines
 
 
@@ -125,7 +125,10 @@ def scaling(run: Run, series: Series) -> list[str]:
 def _right_everywhere(standings: list[ranking.Standing]) -> str:
     right = [standing.family for standing in standings if not standing.faults]
     others = [standing.family for standing in standings if standing.faults]
-    return f"all but {text.listed(others)}" if len(right) > 2 * len(others) else text.listed(right or ["none"])
+    if not right:
+        return "No solver was right in every case."
+    names = f"all but {text.listed(others)}" if len(right) > 2 * len(others) else text.listed(right)
+    return f"Right in every case that it ran: {names}."
 
 
 def _gain(case: Case, fast: Cell, slow: Cell) -> str:
@@ -133,20 +136,19 @@ def _gain(case: Case, fast: Cell, slow: Cell) -> str:
     return f"{text.factor(case.ratio(slow, fast).middle)}× faster than {slow.solver}{remark}"
 
 
-def _slowest(run: Run, case: Case) -> list[str]:
+def _slowest(run: Run) -> list[str]:
     """Along the main sweep, since a slow solver is skipped at the largest sizes."""
-    series = by_size(run)[0]
-    base = next((cell for cell in case.correct if not _is_ours(run, cell)), None)
-    ratios: dict[str, list[float]] = {}
-    for each in series.cases:
-        if base and (own := each.cell(base.solver)) and own.time and not own.is_disturbed:
-            for cell in (cell for cell in each.correct if not cell.is_disturbed):
-                ratios.setdefault(cell.solver, []).append(cell.seconds / own.seconds)
-    solver = max(ratios, key=lambda name: min(ratios[name]), default="")
-    if not base or not solver or max(ratios[solver]) < FAR_SLOWER:
+    ratios: dict[str, dict[str, list[float]]] = {}
+    for case in by_size(run)[0].cases:
+        cells = [cell for cell in case.correct if not cell.is_disturbed and not _is_ours(run, cell)]
+        for cell, base in itertools.product(cells[-1:], cells[:-1]):
+            ratios.setdefault(cell.solver, {}).setdefault(base.solver, []).append(cell.seconds / base.seconds)
+    pairs = [(statistics.geometric_mean(own), slow, fast) for slow in ratios for fast, own in ratios[slow].items()]
+    typical, slow, fast = max(pairs, default=(0, "", ""))
+    if typical < FAR_SLOWER:
         return []
-    span = " to ".join(dict.fromkeys(text.factor(pick(ratios[solver])) for pick in (min, max)))
-    return [f"The slowest, {solver}, takes {span} times as long as {base.solver}."]
+    span = " to ".join(dict.fromkeys(text.factor(pick(ratios[slow][fast])) for pick in (min, max)))
+    return [f"The slowest, {slow}, takes {span} times as long as {fast}."]
 
 
 def _is_ours(run: Run, cell: Cell) -> bool:

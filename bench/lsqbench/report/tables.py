@@ -82,8 +82,11 @@ def winners(run: Run) -> Table:
     rows = []
     for case in run.measured:
         others = [cell for cell in case.correct if run.identities[cell.solver].solver != findings.OURS]
-        rows.append([label(run, case), *_named_time(case.correct), *_named_time(others)])
-    return Table("", ["case", "fastest correct", "time", "not ours", "time"], rows, words=(0, 1, 3))
+        rows.append([label(run, case), *_named_time(case.correct)])
+        if others and others[0] is not case.correct[0]:
+            rows.append(["", *_named_time(others)])
+    title = "The fastest correct solver and, below ours, the fastest of the others"
+    return Table(title, ["case", "solver", "time"], rows, words=(0, 1))
 
 
 def standings(run: Run) -> Table:
@@ -157,7 +160,8 @@ def _grid(run: Run, title: str, cases: Sequence[Case], value: Callable[[Cell], f
     rows = []
     for family in ranking.families(run):
         cells = [ranking.best_variant(run, case, family) for case in cases]
-        rows.append([family, *(marked_digits(cell, value(cell)) for cell in cells)])
+        if any(cell.status.ran for cell in cells):
+            rows.append([family, *(marked_digits(cell, value(cell)) for cell in cells)])
     numbers = [f"#{number + 1}" for number in range(len(cases))]
     key = [f"{number} {label(run, case)}" for number, case in zip(numbers, cases, strict=True)]
     return Table(f"{title}{_key(rows)}", ["problem", *numbers], rows, key)

@@ -41,7 +41,8 @@ def table(table: Table) -> str:
     """Columns that do not fit go on to another block, which repeats the first. A last column of words is cut short."""
     rows = ([printable(entry) for entry in row] for row in (table.header, *table.rows))
     names, *columns = zip(*rows, strict=True)
-    needed = sum(max(map(len, column)) + 2 for j, column in enumerate(columns, 1) if j not in table.words[-1:])
+    uncut = columns[:-1] if len(columns) in table.words else columns
+    needed = sum(max(map(len, column)) + 2 for column in uncut)
     room = min(max(map(len, names)), max(width() - needed, width() // 3))
     blocks: list[list[str]] = []
     for j, column in enumerate(columns, 1):

@@ -27,6 +27,8 @@ CLOSE = 1.15
 SUSPICIOUS = 20
 # A sample may start if it is expected to end within this share past the budget.
 OVERRUN = 0.04
+# Unless the user set the budget, a long first pass is followed by this many seconds, in which to settle the winner.
+AFTER_FIRST_PASS = 12
 # An added solver is sampled beside this many of the stored ones, those nearest to it in time.
 NEIGHBOURS = 3
 
@@ -83,9 +85,12 @@ def next_visit(plan: Plan, log: Log) -> Request | None:
 
 
 def budget(log: Log) -> float:
-    """Where the user chose none, at least as long again as the first pass took."""
+    """Where the user chose none, as long again as the first pass took, up to the suite's budget."""
     stage = log.manifest.stages[-1]
-    return max(stage.budget, min(2 * log.first_pass_seconds, stage.longest))
+    if not stage.longest:
+        return stage.budget
+    first_pass = log.first_pass_seconds
+    return max(stage.budget, min(2 * first_pass, max(stage.longest, first_pass + AFTER_FIRST_PASS)))
 
 
 def _first_visit(plan: Plan, log: Log, case: int, waiting: list[str]) -> Request:
@@ -108,7 +113,9 @@ def _first_visit(plan: Plan, log: Log, case: int, waiting: list[str]) -> Request
 
 def _later_visit(plan: Plan, log: Log, case: int, round: int, due: dict[str, float]) -> Request:
     tallies, loop = log.tallies[case], _loop_seconds(log)
-    solvers = [solver for solver in sorted(due, key=due.__getitem__) if due[solver] <= round]
+    solvers = [
+        solver for solver in sorted(due, key=lambda name: (due[name], tallies[name].best)) if due[solver] <= round
+    ]
     earlier = plan.neighbours - set(log.manifest.stages[-1].solvers)
     stored = [name for name, tally in tallies.items() if name in earlier and tally.is_timed]
     for solver in [solver for solver in solvers if tallies[solver].is_timed]:
@@ -141,6 +148,7 @@ def _due(plan: Plan, log: Log, case: int) -> Iterator[tuple[str, float]]:
             expected = math.inf if done else _warm_seconds(log, case, solver)
             # A lone first call that may have compiled, or that was disturbed, gets its second at once.
             is_doubted = not done and (not tally.quiet or tally.best > SUSPICIOUS * (expected or 0))
+            is_doubted &= tally.outcome.status is Status.OK
             if _fits(log, making, _cost(expected if is_doubted and expected and tally.quiet else tally.latest, loop)):
                 step = ((making + _cost(tally.best, loop)) / _cost(0, loop)) ** FAIRNESS * _patience(tally, correct)
                 yield solver, 1 if is_doubted else (done + 0.5) * max(step, 1)

@@ -149,7 +149,7 @@ def _refuse_changes(verb: str, folder: Path, old: Manifest, new: Manifest, chang
 def _stage(settings: Settings, variants: list[Variant], cases: int, added: bool = False) -> Stage:
     names, suite = tuple(variant.name for variant in variants), SUITES[settings.suite]
     if settings.budget:
-        return Stage(names, settings.budget, settings.budget)
+        return Stage(names, settings.budget)
     cells = cases * (len(names) + 1 if added else len(names))
     return Stage(names, min(BASE_SECONDS + SECONDS_A_CELL * cells, suite.budget), suite.budget)
 

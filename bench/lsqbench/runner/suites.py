@@ -73,14 +73,14 @@ SUITES = {
     ),
     "sparse": Suite(
         (
-            Sweep("one_hot", (20_000, 200_000)),
-            Sweep("fixed_effects:firms=200,workers=10000", (200_000,)),
-            Sweep("fixed_effects:firms=200,mobility=0.01,workers=10000", (200_000,)),
-            Sweep("text"),
+            Sweep("one_hot", (10_000, 100_000)),
+            Sweep("fixed_effects:firms=100,workers=5000", (100_000,)),
+            Sweep("fixed_effects:firms=100,mobility=0.01,workers=5000", (50_000,)),
+            Sweep("text", (20_000,), (8_000,)),
         ),
         budget=90,
         cap=2,
-        timeout=10,
+        timeout=8,
     ),
     "full": Suite(
         (

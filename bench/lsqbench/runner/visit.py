@@ -125,8 +125,10 @@ class _Stay:
         seconds = self.turn.seconds
         is_cold = (self.request.case, self.turn.solver) not in self.worker.warm
         if is_cold or not self.turn.outcome:
-            seconds = min(self._first_call(), seconds)
-            if seconds >= LONG_CALL:
+            first = self._first_call()
+            seconds = min(first.timing.seconds, seconds)
+            # A call that imported says nothing of a warm one, and the budget may end before the next visit.
+            if seconds >= LONG_CALL and not first.imported:
                 return
             if seconds < TOO_SHORT_TO_SIZE and not self.turn.outcome:
                 seconds = self._loop(seconds)
@@ -135,7 +137,7 @@ class _Stay:
         if not self.outcome.inspected and (is_quick or (seconds < INSPECT_ONCE_BELOW and not self.worker.is_probed)):
             self._inspect(seconds)
 
-    def _first_call(self) -> float:
+    def _first_call(self) -> protocol.Called:
         called = self._ask(protocol.Call(self.cell))
         self._record(called.timing, cold=True)
         self.worker.warm.add((self.request.case, self.turn.solver))
@@ -147,7 +149,7 @@ class _Stay:
                 warning=shareable(called.warning),
             )
         self._judge(called.answers)
-        return called.timing.seconds
+        return called
 
     def _loop(self, seconds: float) -> float:
         calls = 1 if seconds >= LONG_CALL and not self._is_on_device() else 4

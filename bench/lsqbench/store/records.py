@@ -68,7 +68,7 @@ class Stage(Struct, frozen=True):
 
     solvers: tuple[str, ...]
     budget: float
-    longest: float  # a budget that the user did not choose stretches to this, if the first pass is slow
+    longest: float = 0  # a budget that the user did not choose stretches to this, if the first pass is slow
 
 
 class Manifest(Struct, frozen=True):

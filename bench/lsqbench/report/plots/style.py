@@ -65,6 +65,7 @@ class Look:
 
 
 Looks = dict[str, Look]
+End = tuple[str, float, float, Look]  # a curve's name, where it ends, and its look
 
 
 class Picture(Figure):
@@ -124,8 +125,21 @@ def canvas(
     return figure, axes
 
 
-def label_ends(axes: Axes, ends: Sequence[tuple[str, float, float, Look]]) -> None:
-    """Names each curve in the right margin, as near to its end as the others allow. Call this once the axes are set."""
+def label_points(axes: Axes, ends: Sequence[End]) -> None:
+    """Where the curves end far apart, each bunch of ends gets its own column of names. The x axis is linear."""
+    low, high = axes.get_xlim()
+    room = (room_for((end[0] for end in ends), "normal") + 0.4) * DPI / axes.bbox.width * (high - low)
+    bunches: list[list[End]] = []
+    for end in sorted(ends, key=lambda end: end[1]):
+        if not bunches or end[1] > bunches[-1][-1][1] + room:
+            bunches.append([])
+        bunches[-1].append(end)
+    for bunch in bunches:
+        label_ends(axes, bunch, (bunch[-1][1] - low) / (high - low))
+
+
+def label_ends(axes: Axes, ends: Sequence[End], edge: float = 1.0) -> None:
+    """Names each curve beyond `edge`, as near to its end as the others allow. Call this once the axes are set."""
     to_fraction, gap = axes.transData + axes.transAxes.inverted(), LINE * DPI / axes.bbox.height
     ends = sorted(ends, key=lambda end: end[2])
     heights = _spread([float(to_fraction.transform((x, y))[1]) for _, x, y, _ in ends], gap)
@@ -134,7 +148,7 @@ def label_ends(axes: Axes, ends: Sequence[tuple[str, float, float, Look]]) -> No
         axes.annotate(
             plain(name),
             (x, y),
-            (1.04, height),
+            (edge + 0.04, height),
             textcoords="axes fraction",
             va="center",
             arrowprops=leader,
@@ -150,7 +164,7 @@ def _spread(wanted: list[float], gap: float) -> list[float]:
         while len(blocks) > 1 and sum(blocks[-2]) / len(blocks[-2]) > sum(blocks[-1]) / len(blocks[-1]):
             blocks[-2:] = [blocks[-2] + blocks[-1]]
     levels = [sum(block) / len(block) for block in blocks for _ in block]
-    return [min(max(level, 0), 1 - (len(wanted) - 1) * gap) + i * gap for i, level in enumerate(levels)]
+    return [min(max(level, gap / 2), 1 - (len(wanted) - 1) * gap) + i * gap for i, level in enumerate(levels)]
 
 
 def log_axis(axes: Axes, which: str, write: Callable[[float], str]) -> None:

@@ -37,14 +37,14 @@ def work_precision(run: Run, case: Case) -> Figure:
         axes.axvspan(-0.5, required, color="#d00000", alpha=0.04, lw=0)
         axes.text(
             required,
-            1.01,
-            f"{required:g} asked for",
+            0.98,
+            f" {required:g} asked for",
             transform=axes.get_xaxis_transform(),
-            ha="center",
+            va="top",
             size=12,
             color=style.GREY,
         )
-    style.label_ends(
+    style.label_points(
         axes, [(family, cells[-1].digits or 0, cells[-1].seconds, looks[family]) for family, cells in curves.items()]
     )
     return figure

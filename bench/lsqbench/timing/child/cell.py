@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -56,12 +57,13 @@ class Cell:
 
     def call(self) -> Called:
         self.inputs.check(self.inputs.given)  # pages the data in, which is no part of a call
+        modules = len(sys.modules)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             peak, (timing, answers) = memory.resident_growth(partial(clock.watched, *self.ranked, self._kept))
         warning = f"{caught[0].category.__name__}: {caught[0].message!s:.200}" if caught else ""
         self.inputs.check(self.inputs.given)
-        return Called(self.answers.new(answers), timing, peak, warning)
+        return Called(self.answers.new(answers), timing, peak, warning, len(sys.modules) > modules)
 
     def loop(self, seconds: float, length: float) -> Looped:
         timing, answers = clock.sample(*self.ranked, self.container.keep, seconds, length)

@@ -105,6 +105,7 @@ class Called:
     timing: Timing
     peak_bytes: int | None
     warning: str
+    imported: bool  # the call loaded modules, as a compiler does when it starts
 
 
 @dataclass
