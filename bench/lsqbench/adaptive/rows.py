@@ -15,8 +15,9 @@ from .threads import run_all
 
 # Data of another type is converted in chunks that stay in cache, but long enough to repay their sums.
 ELEMENTS_PER_CHUNK, FEWEST_ROWS = 2**16, 2**10
-# Integers from here on are measured from the first row before they are rounded to float64.
-LARGE_INTEGER = 2**32
+# Integers from here on are measured from the first row before they are rounded to float64, unless the last row differs
+# from it by this share: beside such a spread, rounding is lost.
+LARGE_INTEGER, WIDE_SPREAD = 2**32, 2**-10
 NO_WEIGHTS = np.zeros(0)
 FLOAT64 = np.dtype(float)
 U, U32 = 2.0**-53, 2.0**-24
@@ -68,6 +69,8 @@ class Rows:
         """
         step, columns = min(longest, self._chunk), self.features + self.targets - 1
         edges, threads = cut(self.rows, columns, cost or work(self.rows, columns))
+        if threads == 1 and self.rows <= step:
+            return function(*self[:])
 
         def piece(start: int, stop: int) -> np.ndarray:
             return reduce(merge, (function(*self[at : min(at + step, stop)]) for at in range(start, stop, step)))
@@ -78,8 +81,9 @@ class Rows:
 def _origin(part: Any) -> np.ndarray | None:
     if part.dtype.kind not in "iu" or part.dtype.itemsize < 8 or is_sparse(part):
         return None
-    is_large = abs(part[0].astype(float)) >= LARGE_INTEGER
-    return np.where(is_large, part[0], part.dtype.type(0)) if is_large.any() else None
+    ends = zip(part[0].tolist(), part[-1].tolist(), strict=True)
+    origin = [a if abs(a) >= LARGE_INTEGER and abs(a - b) < WIDE_SPREAD * abs(a) else 0 for a, b in ends]
+    return np.array(origin, part.dtype) if any(origin) else None
 
 
 def _as_floats(chunk: Any, origin: np.ndarray | None) -> np.ndarray:

@@ -22,8 +22,9 @@ DEPENDENT = 1e-11
 NOT_DEPENDENT = 1e-13
 # The null space is held as a dense matrix of at most this many numbers.
 LARGEST_NULL_SPACE = 5e7
-# Leaves have the rows read out of order. That pays only if the cube of the column count passes this for each row.
-ROW_WORK = 1_000
+# Leaves have the rows read out of order. That pays if the cube of the column count passes this for each row, or if
+# a row has this many entries.
+ROW_WORK, LONG_ROW = 1_000, 16
 ROWS_AHEAD = 8
 
 
@@ -35,7 +36,8 @@ class Structure:
         votes = np.sum(design.each(_name_rarest, np.ascontiguousarray(design.counts), self.rarest), axis=0)
         is_used = design.squares > 0
         is_used[-1] = design.fit_intercept
-        is_leaf = is_used & (votes == design.counts) & (design.features**3 > ROW_WORK * design.rows)
+        leaves_pay = design.features**3 > ROW_WORK * design.rows or design.entries > LONG_ROW * design.rows
+        is_leaf = is_used & (votes == design.counts) & leaves_pay
         is_leaf[-1] = False
         self.leaves, self.core = np.flatnonzero(is_leaf), np.flatnonzero(is_used & ~is_leaf)
         # In multiplications at random places: a row's pairs, a leaf's pairs, and a factor that BLAS does far faster.
