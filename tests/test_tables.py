@@ -345,6 +345,10 @@ def far_too_large(name):
         Path(name).write_text("\n".join(",".join(cell for _ in range(100_000)) for cell in ["c", *"123456789"]))
     elif name == "rows.csv.gz":
         Path(name).write_bytes(gzip.compress(b"1,2\n" * 2**22) * 400)
+    elif name == "stray.xlsx":
+        book = openpyxl.Workbook()
+        book.active["A1"] = book.active["XFD1048576"] = "note"
+        book.save(name)
     elif name == "text.parquet":
         words = pa.DictionaryArray.from_arrays(np.zeros(200_000, "i4"), ["long" * 25_000])
         parquet.write_table(pa.table({"words": words, "y": np.zeros(200_000)}), name, store_schema=False)
@@ -356,7 +360,7 @@ def far_too_large(name):
 
 
 @linux
-@pytest.mark.parametrize("name", ["wide.csv", "rows.csv.gz", "text.parquet", "bools.npz"])
+@pytest.mark.parametrize("name", ["wide.csv", "rows.csv.gz", "text.parquet", "bools.npz", "stray.xlsx"])
 def test_files_far_past_a_limit_are_refused_under_a_cap_on_memory(name):
     far_too_large(name)
     capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))}

@@ -24,6 +24,10 @@ def read(path: Path, reading: Reading) -> Sheet:
     try:
         rows, notes = _chosen_sheet(path, reading.sheet)
     except CalamineError as error:
+        if "Cell limit exceeded" in str(error):
+            raise UsageError(
+                "a sheet spans more than the limit of 100 million cells. Delete any stray cell far from the table."
+            ) from None
         raise ValueError(error) from None
     found = layout.find([_texts(row) for row in rows[:START_ROWS]], reading)
     body, notes = rows[found.first :], [*notes, *found.notes]

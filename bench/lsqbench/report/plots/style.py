@@ -152,6 +152,7 @@ def label_ends(axes: Axes, ends: Sequence[End], edge: float = 1.0) -> None:
             textcoords="axes fraction",
             va="center",
             arrowprops=leader,
+            bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 0},
             **look.type(),
         )
 
