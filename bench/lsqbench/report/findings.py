@@ -55,8 +55,8 @@ def headline(run: Run, case: Case) -> str:
     if len(tied) > 1:
         sentence = f"the fastest correct solvers are {text.listed(tied)} (a tie, at {text.seconds(first.seconds)})."
     few = len({run.family(cell) for cell in case.cells if cell.time}) <= FEW_SOLVERS
-    others = [cell for cell in rivals if not _is_ours(run, cell)]
-    if _is_ours(run, first) and others and len(rivals) > 1:
+    others = [cell for cell in rivals if not is_ours(run, cell)]
+    if is_ours(run, first) and others and len(rivals) > 1:
         sentence += f" The fastest that is not ours is {others[0].solver} ({text.seconds(others[0].seconds)})."
     compared = rivals if few else (others or rivals)[:1]
     if (base := ranking.reference(run, case)) and base is not first:
@@ -140,7 +140,7 @@ def _slowest(run: Run) -> list[str]:
     """Along the main sweep, since a slow solver is skipped at the largest sizes."""
     ratios: dict[str, dict[str, list[float]]] = {}
     for case in by_size(run)[0].cases:
-        cells = [cell for cell in case.correct if not cell.is_disturbed and not _is_ours(run, cell)]
+        cells = [cell for cell in case.correct if not cell.is_disturbed and not is_ours(run, cell)]
         for cell, base in itertools.product(cells[-1:], cells[:-1]):
             ratios.setdefault(cell.solver, {}).setdefault(base.solver, []).append(cell.seconds / base.seconds)
     pairs = [(statistics.geometric_mean(own), slow, fast) for slow in ratios for fast, own in ratios[slow].items()]
@@ -151,7 +151,7 @@ def _slowest(run: Run) -> list[str]:
     return [f"The slowest, {slow}, takes {span} times as long as {fast}."]
 
 
-def _is_ours(run: Run, cell: Cell) -> bool:
+def is_ours(run: Run, cell: Cell) -> bool:
     return run.identities[cell.solver].solver == OURS
 
 

@@ -81,7 +81,7 @@ def winners(run: Run) -> Table:
     """For cases of different kinds, each of which has an answer of its own."""
     rows = []
     for case in run.measured:
-        others = [cell for cell in case.correct if run.identities[cell.solver].solver != findings.OURS]
+        others = [cell for cell in case.correct if not findings.is_ours(run, cell)]
         rows.append([label(run, case), *_named_time(case.correct)])
         if others and others[0] is not case.correct[0]:
             rows.append(["", *_named_time(others)])
