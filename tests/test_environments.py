@@ -53,7 +53,7 @@ def test_a_solver_may_hand_its_own_function_to_other_processes(call):
 @pytest.mark.parametrize("then", ["return good(X, y)", "os._exit(1)"])
 def test_a_detached_process_ends_with_the_run(then):
     start = """import subprocess
-if not memory: memory[0] = subprocess.Popen(['sleep', '60'], start_new_session=True)
+if not memory: memory[0] = subprocess.Popen(['sleep', '60'], start_new_session=True, env={})
 open('pid', 'w').write(str(memory[0].pid))"""
     run([plant("detaches", f"{start}\n{then}")])
     pid = int(Path("pid").read_text())

@@ -106,7 +106,7 @@ class Workers:
     def close(self) -> None:
         every = [*self._solvers.values(), *filter(None, [self._maker])]
         for worker in every:
-            worker.dismiss()
+            worker.guard.begin()
         for worker in every:
             worker.close()
 

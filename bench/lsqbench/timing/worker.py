@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import selectors
 import signal
 import socket
@@ -21,6 +20,7 @@ from .child import protocol
 from .child.failures import Failure
 from .child.protocol import Reply, Request
 from .conditions import environment, fixed_addresses
+from .guard import Guard
 
 BOOT = Path(__file__).parent / "child" / "boot.py"
 # A worker is ended when less than this share of the memory is left.
@@ -30,13 +30,6 @@ WATCH_EVERY = 0.1
 SUSPENDED_AFTER = 1.0
 # No reply is this long, so a header that says so is something else that was written to the connection.
 LONGEST_REPLY = 2**36
-# A paused process cannot notice that the runner has died. This shell can: its input ends. It then ends the
-# worker's group, and on Linux any process that has left the group but still carries the worker's mark.
-MARK = "LSQBENCH_WORKER"
-GUARD = f"""read -r _; kill -s KILL -- "-$0"
-for file in $(grep -lsxz "{MARK}=$1" /proc/[0-9]*/environ); do pid=${{file#/proc/}}; kill -s KILL "${{pid%/*}}"; done
-rm -r "$2"
-"""
 
 
 class Worker:
@@ -46,7 +39,7 @@ class Worker:
         """Starts the `Service` of a module in timing/, with lsqbench imported under the name `package`."""
         self._channel, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        mark, scratch = secrets.token_hex(8), tempfile.mkdtemp(prefix="lsqbench-")
+        scratch = tempfile.mkdtemp(prefix="lsqbench-")
         with theirs, fixed_addresses():
             self.process = subprocess.Popen(
                 [python or sys.executable, BOOT, package, service, str(theirs.fileno()), scratch],
@@ -54,16 +47,10 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                env=environment(threads, hash_seed, bool(python)) | {MARK: mark},
+                env=environment(threads, hash_seed, bool(python)),
                 process_group=0,
             )
-        self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", GUARD, str(self.process.pid), mark, scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self.guard = Guard(self.process.pid, scratch)
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._channel, selectors.EVENT_READ)
         self.alive = True
@@ -96,17 +83,11 @@ class Worker:
             raise Failure(Status(reply.status), reply.message, reply.trace)
         return reply
 
-    def dismiss(self) -> None:
-        """Has the guard end it, without waiting."""
-        assert self._guard.stdin
-        with suppress(OSError, ValueError), self._guard.stdin as line:  # it may have been dismissed already
-            line.write(b"\n")
-
     def close(self) -> None:
         if self.alive:
             self.alive = False
-            self.dismiss()
-            self._guard.wait()
+            self.guard.begin()
+            self.guard.wait()
             self.process.kill()
             self.process.wait()
             for resource in (self._selector, self._channel, self._log):
