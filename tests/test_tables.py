@@ -76,6 +76,10 @@ def test_other_formats_read_the_same():
     assert problem.X.dtype == np.float32
 
 
+def test_a_note_above_a_table_without_a_header_costs_it_no_column():
+    assert read("Country;CH\n\n45;95;64\n83;56;28\n7;5;9\n").X.tolist() == [[45, 95], [83, 56], [7, 5]]
+
+
 def test_columns_that_pandas_numbered_are_a_header():
     assert read(pd.DataFrame(np.column_stack([X, Y])).to_csv()).X.tolist() == X
 

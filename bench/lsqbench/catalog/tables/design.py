@@ -34,11 +34,12 @@ def build(sheet: Sheet, reading: Reading) -> Problem:
     problem, described = matrix({column: values[column] for column in roles.predictors}, y, reading.intercept)
     if repeated := [name for name, count in Counter(problem.predictors).items() if count > 1]:
         raise UsageError(f'two columns are called "{repeated[0]}". Rename one.')
+    unnamed = () if any(sheet.names) else ("It has no header, so its columns are named 1, 2, ...",)
     return replace(
         problem,
         sample_weight=_weights(roles.weights, kept, sheet.first_row) if roles.weights else None,
         target_names=tuple(column.name for column in roles.targets),
-        notes=(*sheet.notes, *_notes(roles, reading, described, len(y), sparsest)),
+        notes=(*unnamed, *sheet.notes, *_notes(roles, reading, described, len(y), sparsest)),
     )
 
 

@@ -25,15 +25,13 @@ class Dialect(NamedTuple):
         """Without the blanks that would hide a cell's opening quote, or count as delimiters."""
         if self.delimiter == " ":
             return re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data))
-        return re.sub(self._padded_quote, rb"\1", data) if self.quote else data
+        padded_quote = rb"(%b) +(?=%b)" % (re.escape(self.delimiter.encode()), self.quote.encode())
+        return re.sub(padded_quote, rb"\1", data) if self.quote else data
 
-    def needs_tidying(self, start: bytes) -> bool:
-        return self.delimiter == " " or bool(self.quote and re.search(self._padded_quote, start))
-
-    def rows(self, lines: list[str]) -> list[list[str]]:
-        """A row for each of these tidy lines. A cell with line breaks in it leaves empty rows after its own."""
+    def rows(self, text: str) -> list[list[str]]:
+        """A row for each line. A cell with line breaks in it leaves empty rows after its own."""
         reader = csv.reader(
-            (f"{line}\n" for line in lines),
+            (f"{line}\n" for line in self.tidied(text.encode()).decode().split("\n")),
             delimiter=self.delimiter,
             quotechar=self.quote or None,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
@@ -42,11 +40,7 @@ class Dialect(NamedTuple):
         with suppress(csv.Error):  # a cell without end: the rows before it must do
             for row in reader:
                 found += [[cell.strip() for cell in row], *([] for _ in range(reader.line_num - len(found) - 1))]
-        return found
-
-    @property
-    def _padded_quote(self) -> bytes:
-        return rb"(%b) +(?=%b)" % (re.escape(self.delimiter.encode()), self.quote.encode())
+        return found or [[]]
 
 
 def settle(lines: list[str]) -> Dialect:
@@ -67,7 +61,7 @@ def settle(lines: list[str]) -> Dialect:
 
 def _score(dialect: Dialect, sample: str) -> tuple[float, int, int]:
     """The first figure compares delimiters; the others settle the quote."""
-    rows = [row for row in dialect.rows(dialect.tidied(sample.encode()).decode().split("\n")) if len(row) > 1]
+    rows = [row for row in dialect.rows(sample) if len(row) > 1]
     numeric = [row for row in rows if any(is_number(cell) and not _is_unsplit(cell) for cell in row[:SAMPLE_CELLS])]
     if not numeric:
         return 0, len(rows), 0

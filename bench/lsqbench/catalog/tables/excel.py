@@ -32,9 +32,11 @@ def read(path: Path, reading: Reading) -> Sheet:
     found = layout.find([_texts(row) for row in rows[:START_ROWS]], reading)
     body, notes = rows[found.first :], [*notes, *found.notes]
     is_empty = [all(cell == "" for cell in row) for row in body]
-    if end := next((n for n in range(1, len(body)) if is_empty[n - 1] and found.ends_before(_texts(body[n]))), None):
+    if end := next(
+        (n for n in range(1, len(body)) if is_empty[n - 1] and found.body.ends_before(_texts(body[n]))), None
+    ):
         body = body[:end]
-        notes.append(layout.left_out(found.first + end + 1))
+        notes.append(layout.FOOTER.format(found.first + end + 1))
     columns, typed = [], {}
     for j, cells in enumerate(zip(*body, strict=True)):
         numbers = pa.array([float(cell) if _is_number(cell) else None for cell in cells], pa.float64())
