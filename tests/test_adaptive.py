@@ -188,6 +188,54 @@ def test_a_sparse_column_that_is_nearly_constant_is_not_dropped(offset):
     )
 
 
+STEPS = np.arange(10)
+TIMES = 1_700_000_000_000_000_000 + 100 * STEPS
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("x", "y", "slope"),
+    [(1e15 + STEPS, 2 * STEPS, 2), (TIMES, 2 * STEPS, 0.02), (STEPS, TIMES, 100), (1e-170 * STEPS, 2 * STEPS, 2e170)],
+)
+@pytest.mark.parametrize("unweighted", [None, 0, 1e300])
+def test_a_line_keeps_its_slope_at_any_offset_and_beside_a_row_without_weight(form, x, y, slope, unweighted):
+    weights = None if unweighted is None else np.sign(STEPS)
+    if weights is not None:
+        x, y = (np.where(weights, each, unweighted if each.dtype.kind == "f" else 0) for each in (x, y))
+    assert fit(form(x[:, None]), y, sample_weight=weights).coefficients == pytest.approx([slope], rel=1e-12)
+
+
+def test_a_sparse_column_of_ones_does_not_hide_one_that_is_nearly_constant():
+    X = sparse.csr_array(np.column_stack([np.ones(10), 1e15 + STEPS]))
+    assert fit(X, 2.0 * STEPS, fit_intercept=False).coefficients == pytest.approx([-2e15, 2])
+
+
+def test_a_penalty_that_dwarfs_a_sparse_column():
+    x = 1e-8 * (1 + STEPS)
+    assert fit(sparse.csr_array(x[:, None]), STEPS, False, alpha=1e8).parameters * 1e8 / (x @ STEPS) == pytest.approx(1)
+
+
+def test_a_float32_column_does_not_set_the_precision_of_the_others():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"u": rng.standard_normal(50).astype("f4"), "t": 1.7e9 + 60 * rng.random(50)})
+    problem = Problem(frame.to_numpy(float), rng.standard_normal(50))
+    assert oracle.digits_of_each(fit(frame, problem.y).parameters, oracle.solution(problem)[0]).min() > 11
+
+
+def test_wide_ridge_with_an_outlier_or_a_constant_target():
+    rng = np.random.default_rng(0)
+    problem = Problem(rng.standard_normal((10, 20)), rng.standard_normal(10), alpha=0.01, fit_intercept=False)
+    problem.X[0, 0] = 1e9
+    assert oracle.digits_of_each(fitted(problem).parameters, oracle.solution(problem)[0]).min() > 10
+    assert fit(rng.standard_normal((3, 5001)), np.ones(3), alpha=1.0).parameters == pytest.approx([1] + [0] * 5001)
+
+
+def test_a_thousand_features():
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((4000, 1000)), rng.standard_normal(4000)
+    assert fit(X, y).coefficients == pytest.approx(linear_model.LinearRegression().fit(X, y).coef_)
+
+
 def test_a_sparse_fit_that_does_not_converge_raises(monkeypatch):
     monkeypatch.setattr(sparse_paths, "MOST_ITERATIONS", 3)
     with pytest.raises(UsageError, match="no accurate fit"):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from support import run, unwrapped
@@ -25,6 +26,7 @@ BAD = [
     (Problem(FRAME, x, sample_weight=pd.Series(x)[::-1]), "different orders"),
     (Problem(["a", "b"], [1, 2]), "real numbers"),
     (Problem(FRAME.assign(b=pd.Categorical([1, 2, 3] * 2)), x), "is a category"),
+    (Problem(pl.DataFrame({"g": pl.Series(list("123123"), dtype=pl.Categorical)}), x), "is a category"),
     (Problem(x, np.ma.masked_equal(x, 2)), "y is masked at row index 2"),
     (Problem(x, x, sample_weight=x - 1), "negative at row index 0"),
     (Problem(x, x, sample_weight=HOLED.b), "sample_weight holds NaN"),
@@ -69,6 +71,22 @@ def test_frames_of_every_kind_reach_the_solvers():
     ]
     for case in run(["lstsq"], frames, target="y").run.cases:
         assert case.cells[0].outcome.coefficients == pytest.approx([0, 2, 7, 0], abs=1e-9)
+
+
+def test_long_integers_beside_floats_are_not_rounded_by_any_interface():
+    frame = pd.DataFrame({"t": 1_700_000_000_000_000_000 + 100 * np.arange(6), "z": x**2})
+    (cell,) = run(["lstsq"], [(frame, 2 * x)]).run.cases[0].cells
+    fits = [lsqbench.fit(given, 2 * x).coefficients for given in (frame, pa.table(frame))]
+    for slopes in (cell.outcome.coefficients[1:], lsqbench.LinearRegression().fit(frame, 2 * x).coef_, *fits):
+        assert slopes == pytest.approx([0.02, 0], abs=1e-12)
+    with pytest.raises(UsageError, match="float64 would round"):
+        run(["lstsq"], [(sparse.csr_array(frame[["t"]].to_numpy()), x)])
+
+
+@pytest.mark.parametrize("labels", [("a", "b"), (0, 1)])
+def test_the_estimator_matches_columns_by_name(labels):
+    frame = FRAME.set_axis(labels, axis=1)
+    assert lsqbench.LinearRegression().fit(frame, x).predict(frame.iloc[:, ::-1]) == pytest.approx(x, abs=1e-12)
 
 
 def test_what_was_left_out_belongs_to_the_result():

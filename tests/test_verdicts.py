@@ -177,3 +177,12 @@ def test_unix_times_in_float32_are_still_a_predictor():
 def test_empty_and_exploded_answers_are_wrong(value):
     for problem in (make("synthetic"), make("collinear"), make("wide", 4)):
         assert verdict(problem, np.full(problem.parameters, value)).status == "wrong"
+
+
+def test_a_penalty_makes_twin_columns_share_their_slope_even_in_float32():
+    rng = np.random.default_rng(0)
+    x = rng.normal(60_000, 20_000, 50).astype("f4")
+    problem = Problem(np.column_stack([x, x]), x / 1e4 + rng.standard_normal(50), alpha=0.01)
+    exact, reference = oracle.solution(problem)[0].astype(float), Reference(problem)
+    assert (judge(problem, reference, exact).status, reference.rank) == ("ok", 3)
+    assert judge(problem, reference, exact * [1, 2, 0]).status != "ok"

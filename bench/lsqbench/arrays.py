@@ -11,6 +11,8 @@ from .errors import UsageError
 
 # A frame with more numbers than this is read column by column, unless it is one array already.
 LARGEST_COPY = 2**16
+# float64 rounds integers beyond this.
+LONG_INTEGER = 2**53
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ def read(X: Any, y: Any, sample_weight: Any = None) -> tuple[Matrix, np.ndarray,
 def read_matrix(X: Any) -> Matrix:
     if is_sparse(X):
         return _sparse(X)
+    X = as_frame(X)
     names = tuple(map(str, getattr(X, "columns", ())))
     if names and not _is_one_array(X):
         columns = [column for _, column in X.items()] if hasattr(X, "iloc") else [X[name] for name in X.columns]
@@ -57,10 +60,15 @@ def read_matrix(X: Any) -> Matrix:
     return Matrix(array, (array.shape[0], array.shape[1]), names)
 
 
+def as_frame(X: Any) -> Any:
+    """An Arrow table as a DataFrame, and anything else as it is."""
+    return X.to_pandas() if hasattr(X, "column_names") else X
+
+
 def numbers(name: str, values: Any) -> np.ndarray:
     """An array of real numbers in the dtype and layout that they came in."""
     check_unmasked(name, values)
-    if type(getattr(values, "dtype", None)).__name__ == "CategoricalDtype":
+    if type(getattr(values, "dtype", None)).__name__ in ("CategoricalDtype", "Categorical", "Enum"):
         raise UsageError(f"{name} is a category, not real numbers. Turn it into indicators, as pd.get_dummies does.")
     try:
         array: np.ndarray = values.to_numpy() if hasattr(values, "to_numpy") else np.asarray(values)
@@ -71,6 +79,10 @@ def numbers(name: str, values: Any) -> np.ndarray:
     if array.dtype.kind not in "fiub":
         raise UsageError(f"{name} must hold real numbers, not {array.dtype}.")
     return array
+
+
+def has_long_integers(array: np.ndarray) -> bool:
+    return array.dtype.kind in "iu" and array.size > 0 and max(-int(array.min()), int(array.max())) > LONG_INTEGER
 
 
 def is_sparse(X: Any) -> bool:

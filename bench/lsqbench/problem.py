@@ -100,6 +100,9 @@ def checked(problem: Problem) -> Problem:
     """The problem with its array-likes as arrays, in their own dtype and layout."""
     matrix, y, weights = arrays.read(problem.X, problem.y, problem.sample_weight)
     check_size(matrix.shape[1], matrix.values.nnz if arrays.is_sparse(matrix.values) else None)
+    if matrix.is_in_columns and problem.fit_intercept and np.result_type(*matrix.values).kind == "f":
+        problem = replace(problem, stored_predictors=problem.predictors or matrix.names)
+        matrix = _counted_from_least(matrix)
     X, y = _computable("X", matrix.whole()), _computable("y", y[:, 0] if y.shape[1:] == (1,) else y)
     if y.ndim == 2 and y.shape[1] > MAX_TARGETS:
         raise UsageError(f"{y.shape[1]:,} targets are more than the limit of {MAX_TARGETS:,}. Use fewer.")
@@ -117,13 +120,24 @@ def check_size(features: int, entries: int | None = None) -> None:
     limit = MAX_FEATURES if entries is None else MAX_SPARSE_FEATURES
     if features > limit:
         form = "dense" if entries is None else "sparse"
-        raise UsageError(f"{features:,} features are more than the limit of {limit:,} for {form} data. Use fewer.")
+        raise UsageError(f"{features:,.10g} features are more than the limit of {limit:,} for {form} data. Use fewer.")
     if entries and entries > MAX_ENTRIES:
         raise UsageError(f"{entries:,} sparse entries are more than the limit of {MAX_ENTRIES:,}. Use fewer rows.")
 
 
+def _counted_from_least(matrix: arrays.Matrix) -> arrays.Matrix:
+    """Beside other numbers, integers that float64 would round are counted from their least, as in a table."""
+    columns, names = list(matrix.values), list(matrix.names)
+    for j, column in enumerate(columns):
+        if arrays.has_long_integers(column) and (least := column.min()) > 0:
+            columns[j], names[j] = column - least, f"{names[j]} − {least}"
+    return arrays.Matrix(columns, matrix.shape, tuple(names))
+
+
 def _computable(name: str, array: Any) -> Any:
     """In a dtype that solvers compute with."""
+    if arrays.is_sparse(array) and arrays.has_long_integers(array.data):
+        raise UsageError(f"{name} is sparse, and holds integers that float64 would round. Count them from their least.")
     if array.dtype.kind == "b" or (arrays.is_sparse(array) and array.dtype.kind != "f"):
         return array.astype(float)
     if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):

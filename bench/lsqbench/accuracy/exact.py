@@ -34,9 +34,8 @@ class ExactTruth:
         gram = (gram << BITS) >> (halves[:, None] + halves)
         scales = halves + np.array(exponents, object)
         self._shifts = scales[:size, None] - scales[size:] + BITS  # from a coefficient to its scaled fixed-point form
-        data = normal.Data(
-            problem.rows, size, problem.fit_intercept, roundoff(problem.X.dtype), roundoff(problem.y.dtype)
-        )
+        x_roundoff = 0.0 if problem.alpha else roundoff(problem.X.dtype)  # a penalty makes the solution unique
+        data = normal.Data(problem.rows, size, problem.fit_intercept, x_roundoff, roundoff(problem.y.dtype))
         self._solution = solution = normal.solve(gram, data)
         self._G, self._b = G, b = gram[:size, :size], solution.coefficients
         image = G @ b >> BITS

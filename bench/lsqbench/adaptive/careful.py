@@ -22,8 +22,9 @@ MOST_GROWTH = 1e4
 
 def solve(data: Rows, alpha: float, least_norm: bool = True) -> Solution:
     first, size = int(data.fit_intercept), data.features + data.fit_intercept
+    data = data.without_unweighted()  # their values would set the shifts and the scales
     # An even power of two, so that its root rounds nothing either.
-    root = math.ldexp(1.0, -math.frexp(math.sqrt(data.weights.max()))[1]) if len(data.weights) else 1.0
+    root = math.ldexp(1.0, -max(math.frexp(math.sqrt(data.weights.max()))[1], -500)) if len(data.weights) else 1.0
     extremes = data.reduce(precise_gram.extremes, np.maximum)
     shift, scale = precise_gram.shift_and_scale(extremes, data.features, data.fit_intercept, math.sqrt(alpha) * root)
     cost = PRECISE_COST * work(data.rows, data.features + data.targets + 1)
@@ -35,7 +36,8 @@ def solve(data: Rows, alpha: float, least_norm: bool = True) -> Solution:
     penalties = np.zeros(len(scale))
     if alpha:
         penalties[first:size] = alpha * (root * scale[first:size]) * (root * scale[first:size])
-    dependent, roundoffs = DEPENDENT[data.x_roundoff], (data.x_roundoff, data.y_roundoff)
+    # A penalty makes the solution unique.
+    dependent, roundoffs = 0.0 if alpha else DEPENDENT[data.x_roundoff], (data.x_roundoff, data.y_roundoff)
     order, R, found, state, totals = precise.solve(
         sums, shift * scale, penalties, data.counted, size, first, dependent, roundoffs
     )

@@ -17,23 +17,31 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         self.alpha, self.fit_intercept = alpha, fit_intercept
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        arrays.check_labels(X=X, y=y, sample_weight=sample_weight)
-        for name, values in (("X", X), ("y", y)):
-            arrays.check_unmasked(name, values)
-        # NaN in X shows in the sums, which spares a pass over it.
-        X, y = validate_data(
-            self, X, y, accept_sparse="csr", multi_output=True, y_numeric=True, ensure_all_finite=False
-        )
+        if _is_frame(X) and y is not None:  # as one array, its columns would lose their own types
+            validate_data(self, X, skip_check_array=True)
+        else:
+            arrays.check_labels(X=X, y=y, sample_weight=sample_weight)
+            arrays.check_unmasked("X", X)
+            arrays.check_unmasked("y", y)
+            # NaN in X shows in the sums, which spares a pass over it.
+            X, y = validate_data(
+                self, X, y, accept_sparse="csr", multi_output=True, y_numeric=True, ensure_all_finite=False
+            )
         self.result_ = fit(X, y, self.fit_intercept, sample_weight=sample_weight, alpha=self.alpha)
         self.coef_, self.intercept_ = self.result_.coefficients.T.copy(), self.result_.intercept
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """A frame's columns are matched by name."""
         check_is_fitted(self)
         arrays.check_unmasked("X", X)
-        return validate_data(self, X, accept_sparse="csr", reset=False) @ self.coef_.T + self.intercept_
+        return self.result_.predict(X if _is_frame(X) else validate_data(self, X, accept_sparse="csr", reset=False))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns")

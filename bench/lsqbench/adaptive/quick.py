@@ -46,7 +46,7 @@ def _factor(sums: np.ndarray, features: int, targets: int, alpha: float, R: np.n
     first, last = size - features, size + targets
     for k in range(size):
         column = k - first
-        for i in range(column & ~3, features if k >= first else 0, 4):  # a row of a block at a time
+        for i in range(column & ~3 if k >= first else features, features, 4):  # a row of a block at a time
             at, lane = block(column >> 2, i >> 2), 4 * (column & 3)
             store(R, (k, first + i), load(sums, (at, HIGH + lane), 4) + load(sums, (at, LOW + lane), 4))
         for i in range(size if k >= first else 0, last + 1):

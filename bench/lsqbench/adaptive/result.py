@@ -78,6 +78,7 @@ class Fit:
 
     def predict(self, X: Any) -> np.ndarray:
         """A frame's columns are matched by name where the fit had names. With one predictor, X may be a vector."""
+        X = arrays.as_frame(X)
         if self._names and hasattr(X, "columns") and tuple(map(str, X.columns)) != self._names:
             X = X[self._matching(list(X.columns))]
         is_one_row = len(self.coefficients) > 1 and np.ndim(X) == 1

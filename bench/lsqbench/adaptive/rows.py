@@ -1,5 +1,6 @@
 """Hands the user's data to the dense kernels as float64, in chunks and on all cores, never copying it whole."""
 
+import copy
 import sys
 from collections.abc import Callable
 from functools import partial, reduce
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Matrix, is_sparse
+from ..arrays import Matrix
 from .pieces import cut, work
 from .solution import Solution
 from .threads import run_all
@@ -32,16 +33,27 @@ class Rows:
         (self.rows, self.features), self.targets, self.fit_intercept = X.shape, Y.shape[1], fit_intercept
         self.counted = self.rows if weights is None else int(np.count_nonzero(weights))
         self.parts: list[Any] = [column[:, None] for column in X.values] if X.is_in_columns else [X.values]
-        self.x_roundoff = U32 if any(part.dtype == np.float32 for part in self.parts) else U
+        self.x_roundoff = U32 if all(part.dtype == np.float32 for part in self.parts) else U
         self.y_roundoff = U32 if Y.dtype == np.float32 else U
-        self.is_float32 = all(part.dtype == np.float32 for part in (*self.parts, Y))
-        self.origins = [_origin(part) if fit_intercept else None for part in (*self.parts, Y)]
+        self.is_float32 = self.x_roundoff == self.y_roundoff == U32
+        self.origins = [origin(part, weights) if fit_intercept else None for part in (*self.parts, Y)]
+        self._skips_unweighted = False
         is_ready = isinstance(self.X, np.ndarray) and self.X.dtype == Y.dtype == FLOAT64
-        self._chunk = self.rows if is_ready else max(ELEMENTS_PER_CHUNK // (self.features + self.targets), FEWEST_ROWS)
+        self._copied_rows = max(ELEMENTS_PER_CHUNK // (self.features + self.targets), FEWEST_ROWS)
+        self._chunk = self.rows if is_ready else self._copied_rows
 
     def __getitem__(self, rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        *parts, Y = (_as_floats(part[rows], at) for part, at in zip((*self.parts, self.Y), self.origins, strict=True))
-        return parts[0] if len(parts) == 1 else np.concatenate([part.T for part in parts]).T, Y, self.weights[rows]
+        *parts, Y = (as_floats(part[rows], at) for part, at in zip((*self.parts, self.Y), self.origins, strict=True))
+        X, weights = parts[0] if len(parts) == 1 else np.concatenate([part.T for part in parts]).T, self.weights[rows]
+        return (X[weights > 0], Y[weights > 0], weights[weights > 0]) if self._skips_unweighted else (X, Y, weights)
+
+    def without_unweighted(self) -> "Rows":
+        """The same, but its chunks leave out the rows of weight zero."""
+        if self.counted == self.rows:
+            return self
+        fewer = copy.copy(self)
+        fewer._skips_unweighted, fewer._chunk = True, self._copied_rows
+        return fewer
 
     def with_origin(self, solution: Solution) -> Solution:
         """The solution for the data as given, where integers were measured from the first row."""
@@ -53,7 +65,7 @@ class Rows:
         ]
         b, factor, shift = solution.parameters, solution.factor, np.concatenate([[0], *moves[:-1]])
         b[:, 0] += moves[-1] - b @ shift
-        if not factor or self.rows <= self.features:
+        if not factor or self.counted <= self.features:
             return solution
         return solution._replace(
             factor=factor._replace(shift=factor.shift + (shift if factor.order is None else shift[factor.order]))
@@ -78,18 +90,26 @@ class Rows:
         return reduce(merge, run_all([partial(piece, *ends) for ends in pairwise(edges)], threads))
 
 
-def _origin(part: Any) -> np.ndarray | None:
-    if part.dtype.kind not in "iu" or part.dtype.itemsize < 8 or is_sparse(part):
+def origin(part: Any, weights: np.ndarray | None) -> np.ndarray | None:
+    """From where to measure each column of long integers, if any needs it. Only rows with a weight count."""
+    if part.dtype.kind not in "iu" or part.dtype.itemsize < 8:
         return None
-    ends = zip(part[0].tolist(), part[-1].tolist(), strict=True)
-    origin = [a if abs(a) >= LARGE_INTEGER and abs(a - b) < WIDE_SPREAD * abs(a) else 0 for a, b in ends]
-    return np.array(origin, part.dtype) if any(origin) else None
+    first, last = (0, part.shape[0] - 1) if weights is None else np.flatnonzero(weights)[[0, -1]]
+    ends = zip(*(_dense(part[row : row + 1])[0].tolist() for row in (first, last)), strict=True)
+    found = [a if abs(a) >= LARGE_INTEGER and abs(a - b) < WIDE_SPREAD * abs(a) else 0 for a, b in ends]
+    return np.array(found, part.dtype) if any(found) else None
 
 
-def _as_floats(chunk: Any, origin: np.ndarray | None) -> np.ndarray:
+def as_floats(chunk: Any, origin: np.ndarray | None) -> np.ndarray:
+    chunk = _dense(chunk)
     if origin is None:
-        return (chunk if isinstance(chunk, np.ndarray) else chunk.toarray()).astype(float, copy=False)
+        return chunk.astype(float, copy=False)
+    if chunk.dtype.kind not in "iu" or chunk.dtype.itemsize < 8:
+        return np.subtract(chunk, origin, dtype=float)
     # In two halves, each exact, since the difference of two int64 need not fit one.
-    return ((chunk >> 32).astype(float) - (origin >> 32)) * 2.0**32 + (
-        (chunk & 0xFFFFFFFF).astype(float) - (origin & 0xFFFFFFFF)
-    )
+    high, low = (chunk >> 32).astype(float) - (origin >> 32), (chunk & 0xFFFFFFFF).astype(float) - (origin & 0xFFFFFFFF)
+    return high * 2.0**32 + low
+
+
+def _dense(chunk: Any) -> np.ndarray:
+    return chunk if isinstance(chunk, np.ndarray) else chunk.toarray()

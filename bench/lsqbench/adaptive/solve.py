@@ -53,7 +53,7 @@ def _solve(
         if X.shape[1] > MOST_DENSE_COLUMNS:
             _refuse(X, Y)
     data = Rows(X, Y, weights, fit_intercept)
-    if data.rows <= data.features and not is_sparse:
+    if data.counted <= data.features and not is_sparse:
         from . import wide
 
         solution = wide.solve(data, alpha)

@@ -1,5 +1,7 @@
 """More columns than rows. The rows' Gram matrix is then the small one, and the slopes lie in the rows' span."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Matrix
@@ -12,7 +14,9 @@ from .solution import NotFinite, Solution
 FEWEST_COLUMNS = 128
 # Stands in for a penalty of zero, as a share of the rows' mean square.
 RIDGE = 1e-13
-MOST_STEPS, SETTLED = 8, 1e-13
+MOST_STEPS, SETTLED = 8, 1e-12
+# Where the Gram matrix is this many times the penalty, a correction is lost in cancellation, and may pass for zero.
+WIDEST_RANGE = 1e15
 # With more columns than this, their own Gram matrix is no way out.
 MOST_COLUMNS = 5_000
 
@@ -53,7 +57,7 @@ class RowSpace:
 
 def solve(data: Rows, alpha: float) -> Solution:
     with np.errstate(all="ignore"):
-        space = RowSpace(data, alpha)
+        space = RowSpace(data := data.without_unweighted(), alpha)
         found = _penalised(data, space) if alpha else _of_least_norm(data, space)
     if found:
         return found
@@ -63,31 +67,33 @@ def solve(data: Rows, alpha: float) -> Solution:
 
 
 def _penalised(data: Rows, space: RowSpace) -> Solution | None:
+    if not abs(space.gram).sum(axis=1).max() < WIDEST_RANGE * space.alpha:
+        return None
     try:
         parameters = np.ascontiguousarray(space.fit(space.Y))
     except np.linalg.LinAlgError:
         return None
     shift, norms = np.append([0.0] * space.first, space.means), np.sqrt((space.Z**2).sum(axis=0) + space.alpha)
     for t, b in enumerate(parameters):
-        before = 1.0
+        before = math.inf
         for _ in range(MOST_STEPS):
             step = space.step(refine.rounded(dense.gradient(data, t, b), b, shift, data.features, space.alpha))
             b += step
-            size = float(np.linalg.norm(norms * step[space.first :]) / np.linalg.norm(norms * b[space.first :]))
-            if size * size < SETTLED * before or not size < before / 2:
+            moved, whole = (float(np.linalg.norm(norms * each[space.first :])) for each in (step, b))
+            if moved <= SETTLED * whole or not moved < before / 2:
                 break
-            before = size
-        if not size * size < SETTLED * before:
+            before = moved
+        if not moved <= SETTLED * whole:
             return None
     return Solution(parameters, space.squares(parameters), data.counted, rank=parameters.shape[1])
 
 
 def _of_least_norm(data: Rows, space: RowSpace) -> Solution:
     """The rows' span gives the least norm. A fit on independent columns then mends what rounding left out of it."""
-    kept, batch = np.zeros(0, int), max(data.rows, FEWEST_COLUMNS)
+    kept, batch = np.zeros(0, int), max(data.counted, FEWEST_COLUMNS)
 
     def fit(columns: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, Solution]:
-        part = Rows(Matrix(space.X[:, columns], (data.rows, len(columns))), Y, space.weights, data.fit_intercept)
+        part = Rows(Matrix(space.X[:, columns], (data.counted, len(columns))), Y, space.weights, data.fit_intercept)
         part.x_roundoff = data.x_roundoff
         found = careful.solve(part, 0.0, least_norm=False)
         b = np.zeros((data.targets, data.features + space.first))

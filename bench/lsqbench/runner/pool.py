@@ -53,7 +53,7 @@ class Held:
         if reference.most_digits < self.required:
             raise UsageError(
                 f"its true solution could be found to only {reference.most_digits:.1f} digits, and {self.required:g} "
-                "are asked for. Lower --digits, or add a penalty with --ridge."
+                "are asked for. Centre the numeric columns, add a penalty with --ridge, or lower --digits."
             )
         self.verdicts: dict[str, Verdict] = {}
         self._dense: tuple[int, Layout] | None = None

@@ -15,6 +15,10 @@ from ..threads import run_all, thread_count
 Result = TypeVar("Result")
 # A thread must have this many entries to repay its waking, and this many for each column to repay its own sums.
 ENTRIES_PER_THREAD, ENTRIES_PER_COLUMN = 100_000, 2
+# Beyond these sums of squares, products overflow or underflow.
+SMALLEST, LARGEST = 1e-200, 1e200
+# A column is far from zero when less than this share of its squared norm is about its mean.
+FAR = 1e-6
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # values, columns, the rows' starts, and weights if any
 
 
@@ -30,11 +34,14 @@ class Design:
         most = self.entries // max(ENTRIES_PER_THREAD, ENTRIES_PER_COLUMN * self.features)
         self.threads = min(thread_count(), most) if most > 1 else 1
         self._edges = [self.rows * i // self.threads for i in range(self.threads + 1)]
-        self.counts, self.totals, squares = np.sum(self.each(_column_sums, self.features), axis=0)
+        self.counts, self.totals, squares, sizes, counted = np.sum(self.each(_column_sums, self.features), axis=0)
         self.squares = squares + self.penalties
         # Of the columns less their means. Where those cancel, the rounding of the sums stands in.
-        centred = self.squares - fit_intercept * self.totals**2 / self.totals[-1]
-        self.spreads = np.maximum(centred, 1e-10 * self.squares)[:-1]
+        centred = squares - fit_intercept * self.totals**2 / self.totals[-1]
+        self.spreads = np.maximum(centred + self.penalties, 1e-10 * self.squares)[:-1]
+        self.is_in_range = bool(((self.squares < LARGEST) & ((self.squares > SMALLEST) | (sizes == 0))).all())
+        # Columns with an entry in every row that counts, and far from zero. A shift leaves them as sparse.
+        self.is_far = ((counted == counted[-1]) & (centred < FAR * squares))[:-1]
 
     def each(self, function: Callable[..., Result], *arguments: Any) -> list[Result]:
         """Calls a kernel on each thread's rows."""
@@ -61,18 +68,20 @@ def frozen(array: np.ndarray) -> np.ndarray:
 
 @kernel()
 def _column_sums(csr: Csr, start: int, stop: int, features: int) -> np.ndarray:
-    """For each column: its count of entries, its weighted sum, and that of its squares."""
+    """For each column: the count of its entries; their weighted sum, squares and sizes; and how many have a weight."""
     values, columns, starts, weights = csr
-    sums, total = np.zeros((features + 1, 3)), 0.0
+    sums, total, counted = np.zeros((features + 1, 5)), 0.0, 0
     for row in range(start, stop):
         weight = weights[row] if len(weights) else 1.0
-        total += weight
+        total, counted = total + weight, counted + (weight > 0)
         for k in range(starts[row], starts[row + 1]):
             j, weighted = columns[k], weight * values[k]
             sums[j, 0] += 1
             sums[j, 1] += weighted
             sums[j, 2] += weighted * values[k]
-    sums[features, 0], sums[features, 1], sums[features, 2] = stop - start, total, total
+            sums[j, 3] += abs(weighted)
+            sums[j, 4] += weight > 0
+    sums[features, 0], sums[features, 1], sums[features, 2], sums[features, 4] = stop - start, total, total, counted
     return sums.T
 
 

@@ -18,8 +18,9 @@ from .design import Csr, Design
 
 # A core column of which less than this share of the squared norm is left is taken for dependent, until `finish`.
 DEPENDENT = 1e-11
-# Along a true dependence the gradient is zero. More than this, in units of y's spread, shows a near one.
-NOT_DEPENDENT = 1e-13
+# Along a true dependence the gradient is zero. More than this, in units of the residual, shows a near one. The
+# direction itself is known only to this share of the rest of the gradient.
+NOT_DEPENDENT, DIRECTION_ERROR = 1e-15, 1e-8
 # The null space is held as a dense matrix of at most this many numbers.
 LARGEST_NULL_SPACE = 5e7
 # Leaves have the rows read out of order. That pays if the cube of the column count passes this for each row, or if
@@ -71,7 +72,7 @@ class Direct:
         found[self.leaves] += at_leaves
         return found
 
-    def finish(self, b: np.ndarray, slope: np.ndarray, spread: float) -> np.ndarray | None:
+    def finish(self, b: np.ndarray, slope: np.ndarray, residual: float) -> np.ndarray | None:
         """Moves to the slopes of least norm. None if a dropped column is not quite dependent, or too many are."""
         if not len(self.dropped):
             return b
@@ -80,7 +81,8 @@ class Direct:
         core = np.zeros((len(self.core), len(self.dropped)))
         core[self.kept], core[self.dropped] = -self._solve(self._beyond.T, "T"), np.eye(len(self.dropped))
         null = self._extended(core)
-        if abs(slope @ null).max() > NOT_DEPENDENT * spread:
+        blur = DIRECTION_ERROR * abs(slope[self.core] / self.norms).max()
+        if abs(slope @ null).max() > NOT_DEPENDENT * residual + blur:
             return None
         null[abs(null) * np.sqrt(self.design.squares)[:, None] < DEPENDENT] = 0
         return b - null @ np.linalg.lstsq(null[:-1], b[:-1])[0]

@@ -37,7 +37,7 @@ class Iterative:
             direction = scaled + size / before * direction
         return np.append(found, slope[-1] / self.design.totals[-1] - _dot(self.means, found))
 
-    def finish(self, b: np.ndarray, slope: np.ndarray, spread: float) -> np.ndarray | None:
+    def finish(self, b: np.ndarray, slope: np.ndarray, residual: float) -> np.ndarray | None:
         return b
 
 

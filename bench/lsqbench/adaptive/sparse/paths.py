@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..rows import as_floats, origin
 from ..solution import Solution
 from .design import Design, frozen
 from .direct import Direct, Structure
@@ -22,19 +23,34 @@ SETTLED, MOST_STEPS = 2e-12, 10
 
 def solve(X: Any, Y: np.ndarray, weights: np.ndarray | None, fit_intercept: bool, alpha: float) -> Solution | None:
     """None if no path here reaches an accurate answer."""
-    design = Design(X, weights, fit_intercept, alpha)
-    if not np.isfinite(design.squares).all():
+    with np.errstate(all="ignore"):
+        design = Design(X, weights, fit_intercept, alpha)
+    if not design.is_in_range:
         return None
+    x_origin, y_origin = np.zeros(design.features, X.dtype), origin(Y, weights) if fit_intercept else None
+    if design.is_far.any():
+        row = 0 if weights is None else weights.argmax()
+        x_origin = X[row : row + 1].toarray()[0] * design.is_far
+        shifted = type(X)((as_floats(X.data, x_origin[X.indices]), X.indices, X.indptr), X.shape)
+        design = Design(shifted, weights, fit_intercept, alpha)
+    solution = _solve(design, as_floats(Y, y_origin), weights, alpha)
+    if solution and fit_intercept:
+        b = solution.parameters
+        b[:, 0] += (0 if y_origin is None else y_origin) - (b[:, 1:] * x_origin).sum(axis=1)
+    return solution
+
+
+def _solve(design: Design, Y: np.ndarray, weights: np.ndarray | None, alpha: float) -> Solution | None:
     for method in _methods(design, Y.shape[1]):
         found = []
         for y in Y.T:
-            if not (own := _refined(design, method, frozen(y.astype(float, copy=False)), weights)):
+            if not (own := _refined(design, method, frozen(y), weights)):
                 break
             found.append(own)
         else:
             parameters, squares = map(np.array, zip(*found, strict=True))
             counted = design.rows if weights is None else int(np.count_nonzero(weights))
-            parameters = np.roll(parameters, 1, axis=1) if fit_intercept else parameters[:, :-1]
+            parameters = np.roll(parameters, 1, axis=1) if design.fit_intercept else parameters[:, :-1]
             return Solution(parameters, squares, counted, rank=parameters.shape[1] if alpha else method.rank)
     return None
 
@@ -69,7 +85,7 @@ def _refined(
         size = moved / whole if whole else 0.0
         # What is left is about this correction, shrunk once more at the same rate.
         if count and (size * size <= SETTLED * before or size <= SETTLED):
-            finished = method.finish(b, slope, (total / design.rows) ** 0.5)
+            finished = method.finish(b, slope, (max(square, 0) / design.rows) ** 0.5)
             return None if finished is None else (finished, [max(square, 0), total])
         if count > 1 and not size < before / 2:
             return None

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import LONG_INTEGER
 from . import spelling
 from .sheet import Cells, Sheet
 
@@ -16,8 +17,6 @@ NUMBERS, CATEGORY, EMPTY = "numbers", "category", "empty"
 # Text is a category if its levels repeat: twice each on average while there are few, and so often where there are many.
 FEW_LEVELS, ROWS_A_LEVEL = 20, 5
 CELLS_FOR_DECIMAL_MARK = 1000
-# float64 rounds integers from here on.
-LONG_INTEGER = 2**53
 UNNAMED = re.compile(r"|#|Unnamed: \d+|__index_level_\d+__")
 IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|index|rownames))|.*[a-z]I[Dd]")
 
