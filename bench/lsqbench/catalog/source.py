@@ -131,23 +131,25 @@ def _bound(node: ast.AST) -> list[str]:
 
 
 def _modules(node: ast.AST) -> list[str]:
-    """The top-level modules that a statement imports."""
+    """The top-level modules that a statement or a call imports."""
     match node:
         case ast.ImportFrom(module=str(module)):
             return [module.partition(".")[0]]
         case ast.Import(names=names) | ast.ImportFrom(names=names):
             return [alias.name.partition(".")[0] for alias in names]
+        case ast.Call(func=ast.Attribute(attr="import_module"), args=[ast.Constant(value=str(module))]):
+            return [module.partition(".")[0]]
     return []
 
 
 def _imported_files(code: bytes, folder: Path) -> list[Path]:
     found = []
-    for module in sorted(_all_modules(code)):
+    for module in filter(str.isidentifier, sorted(_all_modules(code))):
         file = folder / f"{module}.py"
         # sklearn.py imports sklearn: such a file is named after a library, and does not stand for it.
         if file.is_file() and module not in _all_modules(file.read_bytes()):
             found.append(file)
-        elif (folder / module / "__init__.py").is_file():
+        else:
             found += sorted((folder / module).rglob("*.py"))
     return found
 

@@ -5,26 +5,10 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 
+from ...catalog.loader import PACKAGES
 from ...errors import UsageError
 from ...status import Status
 from .protocol import Failed
-
-# The package of each library that a built-in file imports. Any other name might be a stranger's on an index.
-PACKAGES = {
-    "cloudpickle": "cloudpickle",
-    "cupy": "cupy-cuda13x",
-    "daal4py": "scikit-learn-intelex",
-    "jax": "jax",
-    "numba": "numba",
-    "pandas": "pandas",
-    "polars_ds": "polars-ds",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "sklearnex": "scikit-learn-intelex",
-    "statsmodels": "statsmodels",
-    "torch": "torch",
-    "within": "within-py",
-}
 
 
 class Failure(Exception):
