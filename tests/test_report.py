@@ -13,6 +13,7 @@ from support import MACHINE, ROOT, cli, made_up_case, made_up_run, unwrapped
 from support import made_up_cell as cell
 
 import lsqbench
+from lsqbench.catalog.solvers import Identity, named_baseline
 from lsqbench.report import export, files, findings, plots, ranking, series, summary, terminal
 from lsqbench.report.plots import style
 
@@ -96,6 +97,29 @@ def test_report_picks_solvers_sets_the_baseline_and_draws_runs_together(run):
         line.get_ydata()[0] for line in figure.axes[0].lines if line.get_color() == style.BUILT_IN["lstsq"][0]
     ) == pytest.approx([1e-4, 2e-4])
     assert "Did you mean" in cli("report", "run", "-sflta").stderr
+
+
+def test_a_view_of_some_solvers_leaves_the_whole_runs_page_alone(run):
+    Path("run/report.html").write_text("whole")
+    made_up_run([made_up_case([cell("other", 1e-3)], 7)], folder="other")
+    cli("report", "run", "-slstsq")
+    shown = cli("report", "run", "other").stdout
+    cli("report", "other", "run", "-sother")
+    assert Path("run/report.html").read_text() == "whole"
+    assert "lstsq" in Path("run/selected/report.html").read_text()
+    assert "Not in run: the runs have no case in common" in shown
+
+
+def test_a_solver_that_was_skipped_in_the_largest_case_still_gets_its_ratio():
+    small, large = [cell("quick", 1e-4), cell("loop", 0.12)], [cell("quick", 1e-3), cell("loop", 0, "skipped")]
+    run = made_up_run([made_up_case([*own, cell("next", 0.01)], rows) for own, rows in ((small, 10), (large, 100))])
+    assert findings.answer(run)[-1] == "At 10 × 1, quick is 1,200× faster than loop."
+
+
+@pytest.mark.parametrize(("typed", "name"), [("cg", "cg:tol=1e-4"), ("cg:tol=0.0001", "cg:tol=1e-4"), ("qr", "qr")])
+def test_a_baseline_is_found_however_its_knobs_are_spelt(typed, name):
+    identities = [Identity("cg", "", "tol=1e-4"), Identity("qr", "", "block=2"), Identity("qr", "")]
+    assert named_baseline(typed, identities) == name
 
 
 def test_one_size_gives_labelled_bars_in_which_a_users_solver_stands_out():

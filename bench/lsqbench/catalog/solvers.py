@@ -130,6 +130,20 @@ def in_environments(variants: list[Variant], pythons: Mapping[str, str]) -> list
     ]
 
 
+def named_baseline(typed: str, identities: Sequence[Identity]) -> str:
+    """The variant's name. Its knobs may be spelt in any way, or left out where its solver has no other variant."""
+    names, (solver, _, knobs) = list(dict.fromkeys(each.name for each in identities)), typed.partition(":")
+    own = [name for name in names if name.partition(":")[0] == solver]
+    same = [name for name in own if name == typed or _settings(name) == _settings(typed)]
+    if not same and (knobs or len(own) != 1):
+        raise unknown("baseline", typed, names)
+    return (same or own)[0]
+
+
+def _settings(name: str) -> dict[str, Any]:
+    return Spec(knobs=dict(specs.KNOB.findall(name.partition(":")[2]))).arguments
+
+
 def knobs_of(source: Source) -> list[str] | None:
     parameters = source.parameters("solve")
     return None if parameters is None else [name for name in parameters[2:] if name not in PROBLEM_KEYWORDS]

@@ -31,6 +31,10 @@ def _start(version: Annotated[bool, typer.Option("--version", help="Print the ve
         raise typer.Exit
 
 
+def _sentence(error: Exception) -> str:
+    return str(error) if isinstance(error, UsageError) else f"{str(error).rstrip('.') or 'out of memory'}."
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
@@ -42,7 +46,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
     except (UsageError, OSError, MemoryError) as error:
-        message = " ".join([str(error) or "out of memory.", *getattr(error, "__notes__", ())])
+        message = " ".join([_sentence(error), *getattr(error, "__notes__", ())])
         print("lsqbench:", printable(message), file=sys.stderr)
     except typer.TyperException as error:
         print(error.format_message() if len(sys.argv) == 1 else f"lsqbench: {error.format_message()}", file=sys.stderr)

@@ -29,13 +29,15 @@ def report(
     results = [api.load(folder) for folder in folders or [None]]  # type: ignore[list-item]
     runs = views.of({result.folder: result.run for result in results}, solvers or (), baseline)
     folder = results[-1].folder
-    if len(runs) == 1:
-        (run,) = runs.values()
-        files.write(run, folder, with_plots=True, all_plots=all_plots, with_tables=not solvers)
-        show(run, folder)
-    else:
+    if len(results) > 1:
         files.write_together(runs, folder / "compare", all_plots)
         print(f"{terminal.table(tables.side_by_side(runs))}\n\nPlots: {folder / 'compare'}")
+        return
+    (run,) = runs.values()
+    if solvers:  # the whole run's page stays as it is
+        files.clear_plots((folder := folder / "selected") / "plots")
+    files.write(run, folder, with_plots=True, all_plots=all_plots)
+    show(run, folder)
 
 
 def show(run: "Run", folder: Path) -> None:

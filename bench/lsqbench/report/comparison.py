@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..status import Status
 from . import terminal, text
 from .findings import RUN_AGAIN
 from .gate import Change, Comparison, Verdict
@@ -39,6 +40,12 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     old, new, pairs = comparison.old, comparison.new, [change.pair for change in comparison.changes]
     if controls := list(dict.fromkeys(pair.new.solver for pair in pairs if pair.is_control)):
         yield f"Unchanged in code and libraries, so not judged: {', '.join(controls)}. Ratios are net of their drift."
+        if worse := [
+            p.new.solver
+            for p in pairs
+            if p.is_control and p.old.status is Status.OK and p.new.status.ran and p.new.status is not Status.OK
+        ]:
+            yield f"Unchanged, yet no longer ok: {', '.join(dict.fromkeys(worse))}. Look at what else they depend on."
     elif pairs:
         yield "No solver is unchanged, so the machine's drift cannot be taken out."
     added = [name for name in new.identities if name not in old.identities]

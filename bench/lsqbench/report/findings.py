@@ -32,6 +32,9 @@ def answer(run: Run) -> list[str]:
     standings = [standing for standing in ranking.standings(run) if standing.ran]
     if len(standings) > FEW_SOLVERS:
         lines += _slowest(run)
+    baseline = run.identities.get(run.manifest.settings.baseline or "")
+    owed = [baseline.family] if baseline else [each.family for each in standings if len(standings) <= FEW_SOLVERS]
+    lines += [line for family in owed if (line := _at_a_smaller_size(run, case, family))]
     if len(run.measured) > 1 and any(standing.faults for standing in standings):
         lines.append(_right_everywhere(standings))
     return lines
@@ -134,6 +137,16 @@ def _right_everywhere(standings: list[ranking.Standing]) -> str:
 def _gain(case: Case, fast: Cell, slow: Cell) -> str:
     remark = "" if slow.status is Status.OK else f", which is {slow.status} here"
     return f"{text.factor(case.ratio(slow, fast).middle)}× faster than {slow.solver}{remark}"
+
+
+def _at_a_smaller_size(run: Run, main: Case, family: str) -> str:
+    """For a solver that was skipped or disturbed in the main case, its ratio in the largest where it was neither."""
+    for case in reversed(by_size(run)[0].cases):
+        slow = ranking.best_variant(run, case, family)
+        if slow.time and case.correct and not (slow.is_disturbed or (fast := case.correct[0]).is_disturbed):
+            is_news = case is not main and case.is_faster(fast, slow)
+            return f"At {text.shape(case)}, {fast.solver} is {_gain(case, fast, slow)}." if is_news else ""
+    return ""
 
 
 def _slowest(run: Run) -> list[str]:

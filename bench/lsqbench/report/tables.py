@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..status import Status
 from ..store.cases import Case, Cell, Run
@@ -63,7 +63,7 @@ def details(run: Run, case: Case) -> Table:
         "solver": lambda cell: cell.solver,
         "time": lambda cell: _time(case, cell),
         "±": _margin,
-        _ratio_title(run): lambda cell: f"{text.factor(cell.seconds / base.seconds)}×" if base and cell.time else "",
+        _ratio_title(run): lambda cell: text.versus(cell.seconds / base.seconds) if base and cell.time else "",
         "digits": lambda cell: text.digits(cell.digits),
         "LRE": lambda cell: text.digits(cell.outcome.certified_digits),
         "memory": lambda cell: text.size(cell.outcome.peak_bytes),
@@ -85,7 +85,8 @@ def winners(run: Run) -> Table:
         rows.append([label(run, case), *_named_time(case.correct)])
         if others and others[0] is not case.correct[0]:
             rows.append(["", *_named_time(others)])
-    title = "The fastest correct solver and, below ours, the fastest of the others"
+    title = "The fastest correct solver"
+    title += " and, below ours, the fastest of the others" if len(rows) > len(run.measured) else ""
     return Table(title, ["case", "solver", "time"], rows, words=(0, 1))
 
 
@@ -99,7 +100,7 @@ def standings(run: Run) -> Table:
         rows.append(
             [
                 standing.family,
-                f"{text.factor(standing.typical)}×" if standing.typical else "",
+                text.versus(standing.typical) if standing.typical else "",
                 f"{standing.ok}/{standing.ran}",
                 text.digits(standing.worst_digits),
                 "; ".join(filter(None, remarks)),
@@ -107,7 +108,10 @@ def standings(run: Run) -> Table:
         )
     header = [f"over {len(run.measured)} cases", _ratio_title(run), "ok", "min digits", "wrong or failed on"]
     columns = 5 if any(row[-1] for row in rows) else 4
-    return Table("", header[:columns], [row[:columns] for row in rows], words=(0, 4))
+    based, baseline = sum(bool(ranking.reference(run, case)) for case in run.measured), run.manifest.settings.baseline
+    notes = [f"Ratios are over the {text.count(based, 'case')} in which {baseline} has a time."]
+    is_partial = baseline and based < len(run.measured)
+    return Table("", header[:columns], [row[:columns] for row in rows], notes if is_partial else (), (0, 4))
 
 
 def grids(run: Run, cases: Sequence[Case]) -> list[Table]:
@@ -137,16 +141,19 @@ def on_devices(run: Run, cases: Sequence[Case]) -> list[Table]:
 
 
 def side_by_side(runs: Mapping[str, Run]) -> Table:
-    """The last run's main case, as each run timed it."""
+    """The main one of the cases that most of the runs share, as each timed it."""
     last = [*runs.values()][-1]
-    case = main_case(last)
-    twins = [run.twin(case) if case else None for run in runs.values()]
+    sharers = {case: sum(bool(run.twin(case, last)) for run in runs.values()) for case in last.measured}
+    case = main_case(replace(last, cases=tuple(case for case in sharers if sharers[case] == max(sharers.values()))))
+    twins = [run.twin(case, last) if case else None for run in runs.values()]
+    lacking = [name for name, twin in zip(runs, twins, strict=True) if not twin]
+    notes = [f"Not in {text.listed(lacking)}: the runs have no case in common."] if lacking else []
     solvers = dict.fromkeys(cell.solver for twin in twins[::-1] if twin for cell in ranking.fastest_first(twin))
     rows = [
         [solver, *(_time(twin, cell) if twin and (cell := twin.cell(solver)) else "" for twin in twins)]
         for solver in solvers
     ]
-    return Table(f"Time a call: {label(last, case) if case else ''}{_key(rows)}", ["solver", *runs], rows)
+    return Table(f"Time a call: {label(last, case) if case else ''}{_key(rows)}", ["solver", *runs], rows, notes)
 
 
 def marked_digits(cell: Cell, value: float | None) -> str:

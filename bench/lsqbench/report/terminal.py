@@ -63,7 +63,8 @@ def _padded(name: str, room: int) -> str:
 
 
 def _cut(entry: str, size: int) -> str:
-    return entry if len(entry) <= size else entry[: size - 1] + "…"
+    """After a whole word, if one fits."""
+    return entry if len(entry) <= size else (entry[: size - 1].rpartition(" ")[0] or entry[: size - 1]) + "…"
 
 
 def _messages(run: Run) -> list[str]:

@@ -28,6 +28,11 @@ def factor(value: float) -> str:
     return figure(value, 3 if 1 <= value < 2 else 2)
 
 
+def versus(ratio: float) -> str:
+    """A time over its baseline's: 3.2×, or 1,700× faster."""
+    return f"{factor(ratio)}×" if ratio > 0.995 else f"{factor(1 / ratio)}× faster"
+
+
 def times(ratio: Interval) -> str:
     """As in 5.1× (4.9–5.3)."""
     middle, low, high = map(factor, ratio)

@@ -7,24 +7,25 @@ from pathlib import Path
 
 from msgspec import structs
 
+from ..catalog.solvers import named_baseline
 from ..errors import unknown
 from ..store.cases import Run
 
 
 def of(runs: Mapping[Path, Run], solvers: Sequence[str], baseline: str | None) -> dict[str, Run]:
     """Each run by the part of its folder's path that tells it from the others. A solver stands for its variants."""
-    known = [name for run in runs.values() for each in run.manifest.variants for name in (each.name, each.family)]
+    variants = [each for run in runs.values() for each in run.manifest.variants]
+    known = [name for each in variants for name in (each.name, each.family)]
     for name in set(solvers) - set(known):
         raise unknown("solver", name, dict.fromkeys(known))
+    shown = [each for each in variants if not solvers or {each.name, each.family} & {*solvers}]
+    baseline = baseline and named_baseline(baseline, shown)
     paths = [folder.resolve() for folder in runs]
     common = os.path.commonpath([path.parent for path in paths])
     views = {
         str(path.relative_to(common)): _view(run, solvers, baseline)
         for path, run in zip(paths, runs.values(), strict=True)
     }
-    shown = [name for run in views.values() for name in run.identities]
-    if baseline and baseline not in shown:
-        raise unknown("baseline", baseline, shown)
     return {label: run for label, run in views.items() if run.identities}
 
 

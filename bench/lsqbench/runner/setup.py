@@ -12,7 +12,7 @@ from ..catalog import solvers as catalog
 from ..catalog.datasets import DatasetSpec
 from ..catalog.solvers import SolverSpecs, Variant
 from ..catalog.specs import Spec
-from ..errors import UsageError, shareable, unknown
+from ..errors import UsageError, shareable
 from ..store.records import FORMAT, Manifest, Settings, Stage
 from ..timing.child.software import thread_pools
 from ..timing.pool import Workers
@@ -71,8 +71,9 @@ def prepare(settings: Settings, asked: Asked, workers: Workers) -> Setup:
     )
     variants = catalog.in_environments(variants, settings.env)
     _check_count(variants, settings)
-    if settings.baseline and settings.baseline not in (names := [variant.name for variant in variants]):
-        raise unknown("baseline", settings.baseline, names)
+    if settings.baseline:
+        identities = [variant.identity for variant in variants]
+        settings = replace(settings, baseline=catalog.named_baseline(settings.baseline, identities))
     manifest = Manifest(
         format=FORMAT,
         started=datetime.now(UTC).isoformat(timespec="microseconds"),

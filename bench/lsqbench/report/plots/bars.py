@@ -32,7 +32,7 @@ def draw(cases: Mapping[str, tuple[Run, Case]]) -> Figure:
         f"Time: {label(last_run, last)}",
         note,
         left=style.room_for(names) + 0.35,
-        right=3.2,
+        right=3.6,
         lines=int(BAR_LINES * len(bars)),
     )
     times = [cell.seconds for _, cell in bars if cell.time] or [1.0]
@@ -72,7 +72,9 @@ def _words(cell: Cell, base: Cell | None) -> str:
         return cell.status.value
     parts = [text.seconds(cell.seconds)]
     if base and base is not cell:
-        parts.append(f"{text.factor(cell.seconds / base.seconds)}×")
+        parts.append(text.versus(cell.seconds / base.seconds))
     if cell.status is not Status.OK:
         parts.append(cell.status.value)
+    if cell.is_disturbed:
+        parts.append("disturbed")
     return ",  ".join(parts)

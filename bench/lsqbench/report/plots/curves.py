@@ -135,6 +135,8 @@ def _note(measure: Measure, run: Run, cells: list[Cell]) -> str:
         notes.append(f"Against {run.manifest.settings.baseline or 'the fastest correct solver'}.")
     if any(cell.status is not Status.OK for cell in cells):
         notes.append("A red ring marks a wrong or inaccurate answer.")
+    if measure is not MEMORY and any(cell.is_disturbed for cell in cells):
+        notes.append("The machine was busy: some points may read slow.")
     if measure is TIME and any(cell.resident_seconds for cell in cells):
         notes.append("Thin lines: data already on the card.")
     return " ".join(notes)

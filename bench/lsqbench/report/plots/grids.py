@@ -15,7 +15,7 @@ from ..tables import marked_digits
 from . import style
 
 MOST_DIGITS = 15
-SHADES = colormaps["cividis"].with_extremes(bad="#eeeeee")
+SHADES = colormaps["cividis"].with_extremes(bad="white")
 CELL_WIDTH = 0.56
 MOST_PANELS = 3
 
@@ -65,7 +65,7 @@ def agreement(run: Run) -> Figure:
     families = [standing.family for standing in ranking.standings(run) if standing.ran]
     names = [f"{family} {number:2}" for number, family in enumerate(families, 1)]
     figure, frame = style.canvas(
-        "Where solvers disagree", "The digits that each pair of answers shares. Dark is far apart; grey is no answer.",
+        "Where solvers disagree", "The digits that each pair of answers shares. Dark is far apart; white is no answer.",
         left=style.room_for(names, "normal") + 0.2, right=0.9, bottom=0.5, top=0.5, lines=len(names),
         width=len(cases) * max(0.21 * len(names), 2.4),
     )  # fmt: skip

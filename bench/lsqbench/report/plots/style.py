@@ -23,7 +23,7 @@ BUILT_IN = {
     "adaptive": ("#0072b2", "o"), "gram": ("#00875f", "s"), "vectorized": ("#4f9d2d", "D"),
     "normal_equations": ("#8a8a00", "v"), "scipy_cholesky": ("#2a9d9f", "^"), "lstsq": ("#c98300", "o"),
     "svd": ("#8c510a", "s"), "qr": ("#7b3294", "^"), "scipy_gelsy": ("#9d7bd0", "v"), "sklearn": ("#4a5fc1", "D"),
-    "statsmodels": ("#6f6f6f", "P"), "iterrows": ("#222222", "X"), "sklearnex": ("#3d9ad1", "P"),
+    "statsmodels": ("#6f6f6f", "P"), "iterrows": ("#222222", "d"), "sklearnex": ("#3d9ad1", "P"),
     "polars_ds": ("#35535e", "<"), "torch_cpu": ("#a8735a", ">"), "torch_cuda": ("#a8735a", "*"),
     "cupy_lstsq": ("#c98300", "*"), "cupy_cholesky": ("#00875f", "*"), "ridge": ("#4a5fc1", "h"),
     "lsqr": ("#c98300", "<"), "lsmr": ("#8c510a", ">"), "jacobi_cg": ("#00875f", "p"), "splu": ("#7b3294", "d"),

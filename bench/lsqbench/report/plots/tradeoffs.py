@@ -1,26 +1,31 @@
 """Digits against time and against the condition number, and the performance profile."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...catalog.specs import KNOB, Spec
 from ...status import Status
-from ...store.cases import Case, Run
+from ...store.cases import Case, Cell, Run
 from .. import ranking
 from ..series import label
 from . import style
 
+# More points than this would bury each other under their settings.
+MOST_LABELS = 12
+
 
 def work_precision(run: Run, case: Case) -> Figure:
-    """A curve through the variants of each solver that has several, and a point for each of the others."""
+    """A curve through the variants of a solver that differ only in numbers, and a point for each of the others."""
     looks = style.looks(run.manifest.variants)
-    curves = {
-        family: sorted(cells, key=lambda cell: (min(cell.digits or 0, 14), cell.seconds))
-        for family in ranking.families(run)
-        if (cells := [cell for cell in case.cells if cell.time and run.family(cell) == family])
-    }
+    curves = defaultdict(list)
+    timed = [cell for cell in case.cells if cell.time]
+    for cell in sorted(timed, key=lambda cell: (min(cell.digits or 0, 14), cell.seconds)):
+        curves[":".join(filter(None, [run.family(cell), _knobs(run, cell)[0]]))].append(cell)
+    looks = {name: looks[cells[0].solver] for name, cells in curves.items()}
     has_variants = any(len(cells) > 1 for cells in curves.values())
     note = "Lower right is better." + (" A hollow point is a solver's default setting." if has_variants else "")
     figure, axes = style.canvas(
@@ -30,6 +35,12 @@ def work_precision(run: Run, case: Case) -> Figure:
         axes.plot([cell.digits for cell in cells], [cell.seconds for cell in cells], **looks[family].line(ms=9))  # type: ignore[arg-type]
         if len(cells) > 1 and (default := case.cell(family)) and default.time:
             axes.plot(default.digits or 0, default.seconds, **looks[family].line(ms=11, mfc="white", mew=2, zorder=5))
+    tuned = [(cell, numbers) for cell in timed if (numbers := _knobs(run, cell)[1])]
+    for cell, numbers in tuned if len(tuned) <= MOST_LABELS else ():
+        place = cell.digits or 0, cell.seconds
+        axes.annotate(
+            style.plain(numbers), place, (-4, 8), textcoords="offset points", ha="right", size=11, color=style.GREY
+        )
     style.log_axis(axes, "y", style.tick_seconds)
     axes.set(xlim=(-0.5, 15.5), xticks=range(0, 16, 3), xlabel="correct digits", ylabel="time a call")
     if required := case.facts.required_digits:
@@ -97,6 +108,15 @@ def profile(run: Run) -> Figure:
         axes, [(family, widest, 100 * len(own) / len(cases), looks[family]) for family, own in ratios.items()]
     )
     return figure
+
+
+def _knobs(run: Run, cell: Cell) -> tuple[str, str]:
+    """Those that choose a method, and those that are numbers."""
+    words, numbers = list[str](), list[str]()
+    spec = Spec(knobs=dict(KNOB.findall(run.identities[cell.solver].knobs)))
+    for name, value in spec.arguments.items():
+        (numbers if type(value) in (int, float) else words).append(f"{name}={spec.knobs[name]}")
+    return ",".join(words), ",".join(numbers)
 
 
 def _share_axis(axes: Axes, most: float, name: str) -> None:
