@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -15,6 +17,7 @@ def empty_project(tmp_path, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def uncrowded(monkeypatch):
-    """Tests run side by side. One that reads the headline must not see the others."""
-    monkeypatch.setattr("lsqbench.timing.crowd.HELD_UP", float("inf"))
+def even_visits(monkeypatch):
+    """Each visit spends 0.1 s of the budget, so that a busy machine gets as many as an idle one."""
+    ticks = itertools.count(0, 0.1)
+    monkeypatch.setattr("lsqbench.runner.loop.Clock._now", staticmethod(lambda: next(ticks)))

@@ -133,12 +133,12 @@ def test_the_run_waits_for_a_first_worker_and_survives_the_only_one_being_replac
     assert list(lsqbench.load("run").summary.status) == ["ok"] * 2
 
 
-def test_a_users_data_is_sent_once_for_all_its_visits(cluster):
+def test_a_users_data_is_sent_once_for_all_its_visits(cluster, even_visits):
     client, worker = cluster
     worker()
     X, submit, sizes = np.random.default_rng(0).random((50_000, 2)), client.submit, []
     client.submit = lambda task, **options: sizes.append(len(pickle.dumps(task))) or submit(task, **options)
-    result = run(["lstsq"], [(X, X.sum(axis=1))], rows=[1000, 2000], scheduler=client, budget=8)
+    result = run(["lstsq"], [(X, X.sum(axis=1))], rows=[1000, 2000], scheduler=client, budget=3)
     assert sum(size > X.nbytes for size in sizes) == 1
     assert result.summary.samples.min() > 2
 

@@ -38,6 +38,39 @@ def test_a_module_beside_a_solver_is_imported_and_hashed_and_shadows_no_library(
 
 
 @pytest.mark.parametrize(
+    "imports",
+    [
+        "from lib.core import good",
+        "from .lib.core import good",
+        "import importlib; good = importlib.import_module('lib.core').good",
+    ],
+)
+def test_a_helper_in_a_plain_folder_is_hashed_and_finds_its_own_files(imports):
+    Path("lib").mkdir()
+    core = plant("core", folder="lib")
+    core.write_text(core.read_text() + "open(os.path.join(os.path.dirname(__file__), '..', 'mine.py'))\n")
+    write("mine.py", f"{imports}\nsolve = good\n")
+    assert cells(run(["mine.py"]))["mine"].status == "ok"
+    before = solvers.resolve(["mine.py"])[0].identity.digest
+    plant("core", "return 0", folder="lib")
+    assert solvers.resolve(["mine.py"])[0].identity.digest != before
+
+
+def test_the_working_copy_beside_a_solver_is_judged_and_not_an_installed_one(monkeypatch):
+    plant("mylib", folder="site")
+    plant("mylib", "return 2 * good(X, y)", folder="dev")
+    write("dev/mine.py", "from mylib import solve")
+    monkeypatch.setenv("PYTHONPATH", str(Path("site").absolute()), prepend=os.pathsep)
+    assert cells(run(["dev/mine.py"]))["mine"].status == "wrong"
+
+
+def test_a_datasets_imports_are_not_held_to_the_timeout():
+    write("heavy.py", "import time; time.sleep(3)")
+    write("data.py", "import heavy\n" + MAKE.format("pass"))
+    assert cells(run(["lstsq"], ["data.py"], rows=50, timeout=2))["lstsq"].status == "ok"
+
+
+@pytest.mark.parametrize(
     "call",
     [
         "import joblib; return joblib.Parallel(2)([joblib.delayed(good)(X, y)])[0]",
@@ -116,16 +149,19 @@ def test_constants_knobs_and_sizes_are_taken_as_written():
     assert make("column_major").resampled(50, np.random.default_rng(0)).X.flags.f_contiguous
 
 
-def test_a_run_that_is_suspended_stores_no_timeout():
+@pytest.mark.parametrize("with_workers", [False, True])
+def test_a_run_that_is_suspended_stores_no_timeout(with_workers):
     plant(
         "waits",
-        "if len(y) == 100 and not memory: memory[0] = open('begun', 'w').close(); time.sleep(0.5)\nreturn good(X, y)",
+        "if len(y) == 100 and not memory: memory[0] = open('begun', 'w').close(); time.sleep(0.7)\nreturn good(X, y)",
     )
     with subprocess.Popen([*COMMAND, *SMALL, "-swaits", "--timeout=2"], stdout=subprocess.DEVNULL) as runner:
         eventually(Path("begun").exists)
-        runner.send_signal(signal.SIGSTOP)
-        time.sleep(4)
-        runner.send_signal(signal.SIGCONT)
+        job = [runner, *(psutil.Process(runner.pid).children() if with_workers else ())]
+        for number in (signal.SIGSTOP, signal.SIGCONT):
+            time.sleep(3 if number == signal.SIGCONT else 0)
+            for process in job:
+                process.send_signal(number)
     assert list(lsqbench.load("run").summary.status) == ["ok", "ok"]
 
 

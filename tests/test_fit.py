@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from sklearn.datasets import load_diabetes
-from support import cli
+from support import cli, plant
 
 
 def described(*arguments):
@@ -54,7 +54,8 @@ def test_fit_prints_the_equation_and_the_solvers_and_draws():
 def test_large_data_is_drawn_and_slow_solvers_are_left_out():
     X = np.random.default_rng(0).standard_normal((10**6, 2))
     np.savez("large.npz", X=X, y=X[:, 0] ** 2)
-    assert "iterrows: skipped" in cli("fit", "large.npz").stdout
+    plant("slow", "time.sleep(2e-4 * len(y)); return good(X, y)")
+    assert "slow: skipped" in cli("fit", "large.npz").stdout
     assert Path("results/fit-large-npz.png").exists()
 
 

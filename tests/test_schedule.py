@@ -158,6 +158,12 @@ def test_one_disturbed_sample_gets_nobody_skipped():
     assert simulate(solvers, Host(0, 0), 0.01, rows=(1000, 10**5), cap=5)[0].cases[-1].cell("unlucky").status == "ok"
 
 
+def test_a_busy_machine_still_skips_what_is_far_over_the_cap():
+    solvers = {"a": 1e-6, "b": 1e-6, "slow": lambda rows, n: rows * 5e-6}
+    run, _ = simulate(solvers, Host(0, 0, crowded=lambda now: True), 0.01, rows=(1000, 10**5), cap=1)
+    assert run.cases[-1].cell("slow").status == "skipped"
+
+
 def test_a_winner_keeps_a_rival_whatever_the_cap():
     solvers = {"quick": 1e-4, "rival": lambda rows, n: rows * 1e-4, "slowest": lambda rows, n: rows * 2e-4}
     last = simulate(solvers, Host(0, 0), 1, rows=(1000, 10**5), cap=5)[0].cases[-1]

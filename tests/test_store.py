@@ -127,12 +127,12 @@ def test_after_the_first_pass_ctrl_c_leaves_a_whole_table_and_report():
     assert "svd" in Path("run/report.html").read_text()
 
 
-def test_a_run_says_how_it_ended():
+def test_a_run_says_how_it_ended(even_visits):
     assert "longer than the budget, so the run ended there" in unwrapped(repr(run(["lstsq"])))
     assert "Measured to its budget" in repr(run(["lstsq"], budget=6))
 
 
-def test_an_added_solver_is_sampled_beside_its_neighbours_which_keep_their_times():
+def test_an_added_solver_is_sampled_beside_its_neighbours_which_keep_their_times(even_visits):
     before = run(["lstsq", "svd"], rows=[100, 200], out="run").summary
     result = lsqbench.run([plant("mine")], add_to="run", budget=5, plots=False)
     after = result.summary.set_index(["rows", "solver"])

@@ -11,6 +11,7 @@ import pytest
 from support import cells, linux, plant, run, write
 
 from lsqbench import resources
+from lsqbench.resources import cores
 from lsqbench.timing import pool
 
 MISBEHAVING = {
@@ -116,7 +117,7 @@ def test_other_workers_are_paused_during_a_call():
     assert not any(psutil.pid_exists(int(file.stem)) for file in Path().glob("*.pid"))
 
 
-@pytest.mark.skipif(psutil.cpu_count(logical=False) < 2, reason="needs two cores")
+@pytest.mark.skipif(cores() < 2, reason="needs two cores")
 def test_thread_counts_are_set_confirmed_and_plotted():
     result = run(["lstsq"], threads=[1, 2])
     assert [[pool.threads for pool in case.cells[0].software.pools] for case in result.run.cases] == [[1], [2]]
@@ -203,7 +204,7 @@ def test_a_lazy_answer_is_timed_until_its_numbers_exist():
     assert (cell.status, cell.seconds >= 0.03) == ("ok", True)
 
 
-def test_every_timed_answer_is_judged_even_from_one_buffer():
+def test_every_timed_answer_is_judged_even_from_one_buffer(even_visits):
     body = """b = memory.setdefault('b', np.zeros(3)); memory[len(memory)] = 1
 b[:] = good(X, y) * (len(memory) % 50 > 0)
 return b"""
@@ -233,11 +234,11 @@ def test_memory_in_a_child_process_gets_no_figure():
     assert (cell.status, cell.outcome.peak_bytes) == ("ok", None)
 
 
-def test_a_worker_that_is_cheap_to_start_is_renewed():
+def test_a_worker_that_is_cheap_to_start_is_renewed(even_visits):
     plant("marks", "memory or memory.setdefault(0, open(f'{os.getpid()}.pid', 'w').close())\nreturn good(X, y)")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pool, "RENEW_AFTER", 0.2)
-        assert cells(run(["marks"], budget=5))["marks"].status == "ok"
+        patch.setattr(pool, "RENEW_AFTER", 0.005)
+        assert cells(run(["marks"], budget=3))["marks"].status == "ok"
     assert len(list(Path().glob("*.pid"))) > 1
 
 

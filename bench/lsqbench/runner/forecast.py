@@ -16,6 +16,8 @@ GROWTH = {"rows": (1.0, 1.0), "features": (0.0, 2.0)}
 # A time is good evidence once it is the lowest of this many samples with no other program beside them. It is
 # tried for so many times. Two sizes whose times are in proportion, to within this factor, also bear each other out.
 SAMPLES_TO_TRUST, TRIES, IN_PROPORTION = 2, 4, 1.3
+# Without such evidence, the best of all those tries must be over the cap by this factor.
+BEYOND_DOUBT = 10
 # A case keeps this many of its quickest solvers, whatever the cap: a winner needs a rival.
 ALWAYS_RUN = 2
 NEXT_STEP = "Raise --timeout to run it."
@@ -53,7 +55,7 @@ def skips(log: Log, case: int, solvers: Sequence[str], limits: Limits) -> dict[s
                 found[solver] = Skip(reason)
             elif len(log.tallies[forecast.basis][solver].samples) < TRIES:
                 found[solver] = Skip(reason, doubt=forecast.basis)
-            elif forecast.seconds > limits.timeout:
+            elif forecast.seconds > min(limits.timeout, BEYOND_DOUBT * limits.cap):
                 found[solver] = Skip(reason)
     return found
 

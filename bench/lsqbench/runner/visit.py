@@ -4,6 +4,7 @@ import math
 import random
 from contextlib import suppress
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from ..timing.child.clock import LONG_CALL
 from ..timing.child.failures import Failure
 from ..timing.child.protocol import Reply
 from ..timing.pool import SolverWorker
+from ..timing.worker import Worker
 from . import machine
 from .pool import Held, Pool
 from .schedule import Request, Turn
@@ -34,6 +36,8 @@ QUICKER, INSPECT_ONCE_BELOW = 2, 0.25
 TRACE_BELOW = 0.005
 # Longer answers are judged, but not stored.
 MOST_COEFFICIENTS = 5_000
+
+Timed = TypeVar("Timed", protocol.Called, protocol.Looped)
 
 
 def measure(request: Request, pool: Pool) -> Visit:
@@ -138,7 +142,7 @@ class _Stay:
             self._inspect(seconds)
 
     def _first_call(self) -> protocol.Called:
-        called = self._ask(protocol.Call(self.cell))
+        called = self._ask_for_time(protocol.Call(self.cell))
         self._record(called.timing, cold=True)
         self.worker.warm.add((self.request.case, self.turn.solver))
         if not self.turn.outcome:
@@ -153,7 +157,7 @@ class _Stay:
 
     def _loop(self, seconds: float) -> float:
         calls = 1 if seconds >= LONG_CALL and not self._is_on_device() else 4
-        looped = self._ask(protocol.Loop(self.cell, seconds, self.request.loop_seconds), calls)
+        looped = self._ask_for_time(protocol.Loop(self.cell, seconds, self.request.loop_seconds), calls)
         self._record(looped.timing, resident=looped.resident_seconds)
         self._judge(looped.answers)
         return looped.timing.seconds
@@ -184,6 +188,15 @@ class _Stay:
                 family, seconds = self.variant.identity.family, round(loaded.seconds, 3)
                 self.software = Software(family, seconds, loaded.device, found.libraries, tuple(found.pools))
 
+    def _ask_for_time(self, request: protocol.Request[Timed], calls: int = 1) -> Timed:
+        """Asks again if the job was suspended meanwhile, as a batch system or `docker pause` does to all of it."""
+        suspended = Worker.suspended_seconds
+        reply = self._ask(request, calls)
+        if Worker.suspended_seconds == suspended:
+            return reply
+        self._judge(reply.answers)
+        return self._ask(request, calls)
+
     def _ask(self, request: protocol.Request[Reply], calls: int = 1) -> Reply:
         timeout, size = self.request.limits.timeout, self.held.layout.size
         try:
@@ -198,7 +211,9 @@ class _Stay:
             self.turn.solver,
             _rounded(timing.seconds),
             timing.calls,
-            pulse=round(timing.pulse * 1e6, 2),
+            pulse=round(max(timing.pulses) * 1e6, 2),
+            quick_pulse=round(min(timing.pulses) * 1e6, 2),
+            computing=0.0 if self._is_on_device() else round(min(timing.computed, 1), 2),
             waited=round(max(timing.waited, 0), 2),
             crowded=crowd.is_crowded(timing.waited),
             cold=cold,

@@ -11,15 +11,18 @@ from ..catalog.source import Source
 from ..catalog.specs import Spec
 from ..problem import Problem
 from . import shared
-from .child.protocol import Made, Make, Preview, Recipe, Shape
+from .child.protocol import Import, Made, Make, Preview, Recipe, Shape
 
 
 class Service:
     def __init__(self, scratch: Path) -> None:
         self.scratch, self.file = scratch, ""
 
-    def answer(self, request: Preview | Make, fd: int) -> Any:
+    def answer(self, request: Import | Preview | Make, fd: int) -> Any:
         recipe = request.recipe
+        if isinstance(request, Import):
+            self._dataset(recipe).constant("ROWS")  # any question loads it
+            return None
         if isinstance(request, Preview):
             return preview(self._dataset(recipe), request.rows, recipe.features, recipe.seed)
         try:

@@ -16,6 +16,8 @@ from .worker import Worker, code_of
 
 # Importing a large library, or compiling at import, may take far longer than any call.
 IMPORT_TIMEOUT = 60.0
+# A timeout below this is meant for solvers, and not for making their data.
+LEAST_TO_MAKE = 2.0
 # Each process has a bias of its own. One that has worked this many times as long as it took to warm up is replaced.
 RENEW_AFTER = 12
 # What starting Python and NumPy costs, before the solver's own imports.
@@ -70,6 +72,7 @@ class Workers:
     def __init__(self) -> None:
         self._solvers: dict[tuple[str, int], SolverWorker] = {}
         self._maker: Worker | None = None
+        self._imported: set[str] = set()  # the dataset files that it has run
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < OPEN_FILES:
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard) if hard >= 0 else OPEN_FILES, hard))
@@ -91,10 +94,12 @@ class Workers:
             worker.wait_until_loaded(timeout)
 
     def preview(self, dataset: Dataset, rows: int, features: int, seed: int, timeout: float) -> protocol.Shape:
-        return self._ask_maker(protocol.Preview(_recipe(dataset, features, seed), rows), timeout)
+        recipe = _recipe(dataset, features, seed)
+        return self._ask_maker(recipe, protocol.Preview(recipe, rows), timeout, None)
 
     def make(self, dataset: Dataset, rows: int, features: int, seed: int, timeout: float, fd: int) -> protocol.Made:
-        return self._ask_maker(protocol.Make(_recipe(dataset, features, seed), rows), timeout, fd)
+        recipe = _recipe(dataset, features, seed)
+        return self._ask_maker(recipe, protocol.Make(recipe, rows), timeout, fd)
 
     def release(self, case: int) -> None:
         for worker in self._solvers.values():
@@ -110,11 +115,14 @@ class Workers:
         for worker in every:
             worker.close()
 
-    def _ask_maker(self, request: Request[Reply], timeout: float, fd: int | None = None) -> Reply:
+    def _ask_maker(self, recipe: protocol.Recipe, request: Request[Reply], timeout: float, fd: int | None) -> Reply:
         if not (self._maker and self._maker.alive):
             # Under its own name, as a dataset may import lsqbench. On one thread, so that data repeats to the bit.
-            self._maker = Worker("lsqbench", "maker", threads=1)
-        return self._maker.ask(request, timeout, fd)
+            self._maker, self._imported = Worker("lsqbench", "maker", threads=1), set()
+        if recipe.code.path not in self._imported:
+            self._maker.ask(protocol.Import(recipe), max(timeout, IMPORT_TIMEOUT))
+            self._imported.add(recipe.code.path)
+        return self._maker.ask(request, max(timeout, LEAST_TO_MAKE), fd)
 
 
 def _recipe(dataset: Dataset, features: int, seed: int) -> protocol.Recipe:

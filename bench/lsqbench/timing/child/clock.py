@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 from .protocol import Timing
@@ -39,10 +39,11 @@ def timed(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any],
 
 def watched(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], calls: int = 1) -> Watched:
     """Times a loop between two readings of how the machine is treating this process."""
-    before, queued = pulse(), _queued_seconds()
+    before, queued, start = pulse(), _queued_seconds(), process_time()
     seconds, answers = timed(solve, X, y, keep, calls)
-    waited = (_queued_seconds() - queued) / (seconds * calls)
-    return Watched(Timing(seconds, calls, max(before, pulse()), waited), answers)
+    computed, waited = process_time() - start, _queued_seconds() - queued
+    whole = seconds * calls
+    return Watched(Timing(seconds, calls, (before, pulse()), waited / whole, computed / whole), answers)
 
 
 def sample(

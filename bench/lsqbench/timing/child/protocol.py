@@ -95,8 +95,9 @@ class Cell:
 class Timing:
     seconds: float  # the mean call of a loop
     calls: int
-    pulse: float
+    pulses: tuple[float, float]  # before and after it
     waited: float  # the time that the worker's threads spent waiting for a core, as a share of the loop's
+    computed: float  # the time that they spent on a core, likewise
 
 
 @dataclass
@@ -193,6 +194,13 @@ class Shape:
     targets: int
     sparse: bool
     fit_intercept: bool
+
+
+@dataclass
+class Import(Request[None]):
+    """Runs a dataset's file, so that its libraries are loaded before any time limit applies."""
+
+    recipe: Recipe
 
 
 @dataclass
