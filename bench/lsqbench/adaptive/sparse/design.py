@@ -51,6 +51,12 @@ class Design:
         """(AᵀwA + α) b."""
         return sum(self.each(_product, b), self.penalties * b)
 
+    def first_gradient(self, centred: np.ndarray) -> np.ndarray:
+        """Aᵀwy in float64, which is as good as the correction that will be made from it."""
+        slope = np.sum(self.each(_transposed, centred, self.features), axis=0)
+        slope[-1] *= self.fit_intercept
+        return slope
+
     def gradient(self, y: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, float]:
         """Aᵀw(y − Ab) − αb in double-double, rounded; and the weighted sum of squared residuals."""
         sums, squares = zip(*self.each(_gradient, y, b), strict=True)
@@ -102,6 +108,19 @@ def _product(csr: Csr, start: int, stop: int, b: np.ndarray) -> np.ndarray:
         total += fitted
         for at in range(starts[row], starts[row + 1]):
             found[columns[at]] += values[at] * fitted
+    found[-1] = total
+    return found
+
+
+@kernel()
+def _transposed(csr: Csr, start: int, stop: int, y: np.ndarray, features: int) -> np.ndarray:
+    values, columns, starts, weights = csr
+    found, total = np.zeros(features + 1), 0.0
+    for row in range(start, stop):
+        weighted = y[row] * (weights[row] if len(weights) else 1.0)
+        total += weighted
+        for k in range(starts[row], starts[row + 1]):
+            found[columns[k]] += values[k] * weighted
     found[-1] = total
     return found
 

@@ -12,7 +12,7 @@ from .direct import Direct, Structure
 from .iterative import Iterative
 
 # The factorisation goes first while it costs no more than this many passes over the entries, or next to nothing.
-DIRECT_PASSES, NEXT_TO_NOTHING = 60, 3e7
+DIRECT_PASSES, NEXT_TO_NOTHING = 25, 3e7
 # Its core takes 8 × this² bytes a thread.
 LARGEST_CORE = 6_000
 # Where the factorisation is there to fall back on, iterations get about as long as it would take. Else this many.
@@ -60,7 +60,7 @@ def _methods(design: Design, targets: int) -> Iterator[Direct | Iterative]:
     passes = structure.work / max(design.entries, 1)
     if len(structure.core) <= LARGEST_CORE:
         if passes > DIRECT_PASSES * targets and structure.work > NEXT_TO_NOTHING:
-            yield Iterative(design, int(min(passes, MOST_ITERATIONS)))
+            yield Iterative(design, int(min(passes, MOST_ITERATIONS)), is_a_trial=True)
         yield Direct(design, structure)
     if len(structure.core) > LARGEST_CORE or design.features > LARGEST_CORE:  # else the dense paths do better
         yield Iterative(design, MOST_ITERATIONS * targets)
@@ -73,10 +73,10 @@ def _refined(
     b, norms = np.zeros(design.features + 1), np.sqrt(design.spreads)
     if design.fit_intercept:
         b[-1] = y[0] + np.average(y - y[0], weights=weights)
-    before = total = 0.0
+    centred, before = y - b[-1], 0.0
+    total = float(np.einsum("i,i", centred, centred if weights is None else centred * weights))
     for count in range(MOST_STEPS):
-        slope, square = design.gradient(y, b)
-        total = total if count else square
+        slope, square = design.gradient(y, b) if count else (design.first_gradient(centred), total)
         if not np.isfinite(square) or (step := method.step(slope)) is None:
             return None
         square -= float((step * (slope + design.penalties * (2 * b + step))).sum())
