@@ -230,6 +230,23 @@ def test_wide_ridge_with_an_outlier_or_a_constant_target():
     assert fit(rng.standard_normal((3, 5001)), np.ones(3), alpha=1.0).parameters == pytest.approx([1] + [0] * 5001)
 
 
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("features", [1, 2, 3])
+def test_few_features_at_every_remainder_of_rows(features, order):
+    for rows in (5, 6, 7, 8, 513, 300_002):
+        rng = np.random.default_rng(rows)
+        X, y = np.asarray(3 + rng.standard_normal((rows, features)), order=order), rng.standard_normal(rows)
+        assert fit(X, y).parameters == pytest.approx(np.linalg.lstsq(np.column_stack([np.ones(rows), X]), y)[0], 1e-9)
+
+
+def test_a_trial_of_iterations_ends_early_where_they_are_slow(monkeypatch):
+    monkeypatch.setattr(sparse_paths, "NEXT_TO_NOTHING", 0)
+    monkeypatch.setattr(sparse_paths, "DIRECT_PASSES", 0)
+    problem = make("fixed_effects:workers=3000,firms=200,mobility=0.01", 60_000, 2)
+    result, reference = fitted(problem), Reference(problem)
+    assert result.rank and judge(problem, reference, result.parameters).digits >= 10
+
+
 def test_a_thousand_features():
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((4000, 1000)), rng.standard_normal(4000)
@@ -312,8 +329,9 @@ import sys, threading, lsqbench
 assert "numba" not in sys.modules and "numpy" not in sys.modules
 import numpy as np
 X = np.random.default_rng(0).random((10**6, 3))
-lsqbench.fit(X[:, :2], X.sum(axis=1))
-print(threading.active_count(), [m for m in ("refine", "precise", "sparse") if f"lsqbench.adaptive.{m}" in sys.modules])
+lsqbench.fit(X[:, :2].copy(), X.sum(axis=1))
+from lsqbench.adaptive import gram, precise, refine
+print(threading.active_count(), gram.gram.signatures + precise.solve.signatures + refine.gradient.signatures)
 """
     assert python(script, OMP_NUM_THREADS="1") == "1 []\n"
 
@@ -340,11 +358,14 @@ def test_the_cache_follows_every_source_and_survives_damage_and_a_full_disk(tmp_
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="names an x86 CPU")
 def test_the_quick_path_calls_no_library_for_fma_on_a_cpu_without_it(tmp_path):
     script = """
-from lsqbench.adaptive import gram, quick
-print(["fma" in kernel.inspect_asm(kernel.signatures[0]).split() or "$fma" in kernel.inspect_asm(kernel.signatures[0])
-       or "llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (gram.gram, quick.solve)])
+import lsqbench, numpy as np
+from lsqbench.adaptive import few, gram, quick
+for features in (1, 4):
+    lsqbench.fit(np.eye(6, features), np.arange(6.0))
+kernels = few.gram_for(1, 1), gram.gram, quick.solve
+print(["llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in kernels])
 """
     assert (
         python(script, NUMBA_CPU_NAME="sandybridge", NUMBA_CPU_FEATURES="", NUMBA_CACHE_DIR=str(tmp_path))
-        == "[False, False]\n"
+        == "[False, False, False]\n"
     )

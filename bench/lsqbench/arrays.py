@@ -82,7 +82,8 @@ def numbers(name: str, values: Any) -> np.ndarray:
 
 
 def has_long_integers(array: np.ndarray) -> bool:
-    return array.dtype.kind in "iu" and array.size > 0 and max(-int(array.min()), int(array.max())) > LONG_INTEGER
+    is_long = array.dtype.kind in "iu" and array.itemsize == 8 and array.size > 0
+    return is_long and max(-int(array.min()), int(array.max())) > LONG_INTEGER
 
 
 def is_sparse(X: Any) -> bool:

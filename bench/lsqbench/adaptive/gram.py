@@ -45,7 +45,7 @@ def tile_rows(packed: int) -> int:
 
 
 @helper
-def _add(sums: np.ndarray, at: int | np.intp, products: object) -> None:
+def add(sums: np.ndarray, at: int | np.intp, products: object) -> None:
     high, low = pairs.add_float(load(sums, (at, HIGH), 16), load(sums, (at, LOW), 16), products)
     store(sums, (at, HIGH), high)
     store(sums, (at, LOW), low)
@@ -61,7 +61,7 @@ def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: b
         with_ones = with_y = filled(0.0, 16)
         for r in range(0, count, 4):
             rows = load(tile, (panel, r, 0), 16)
-            with_ones = muladd(rows, repeated(narrow, (ROOTS, r), 16), with_ones)
+            with_ones = muladd(rows, repeated(narrow, (ROOTS, r), 16), with_ones) if is_weighted else with_ones + rows
             with_y = muladd(rows, repeated(narrow, (TARGET, r), 16), with_y)
         store(narrow, (LANES, 0), with_ones)
         store(narrow, (LANES, 16), with_y)
@@ -70,7 +70,7 @@ def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: b
             store(narrow, (LANES, at), first + second)
             store(narrow, (LANES, at), load(narrow, (LANES, at), 4) + load(narrow, (LANES, at + 4), 4))
         s = narrow[LANES]
-        _add(
+        add(
             sums,
             block(panel, last),
             vector((s[0], s[16], o, o, s[1], s[17], o, o, s[2], s[18], o, o, s[3], s[19], o, o)),
@@ -79,7 +79,7 @@ def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: b
     for r in range(0, count, 8):
         roots, y = load(narrow, (ROOTS, r), 8), load(narrow, (TARGET, r), 8)
         ww, wy, yy = muladd(roots, roots, ww), muladd(roots, y, wy), muladd(y, y, yy)
-    _add(sums, block(last, last), vector((total(ww), total(wy), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o)))
+    add(sums, block(last, last), vector((total(ww), total(wy), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o)))
 
 
 @helper
@@ -88,7 +88,7 @@ def _add_one_block(tile: np.ndarray, count: int, sums: np.ndarray, i: int, j: in
     for r in range(0, count, 2):
         even = muladd(repeated(tile, (i, r, 0), 16), tiled(tile, (j, r, 0), 16), even)
         odd = muladd(repeated(tile, (i, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), odd)
-    _add(sums, block(i, j), even + odd)
+    add(sums, block(i, j), even + odd)
 
 
 @helper
@@ -115,35 +115,17 @@ def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray,
                 rights = load(tile, (j, r, 0), 4), load(tile, (j - 1, r, 0), 4), load(tile, (j - 2, r, 0), 4)
                 a, b = _plus_products(a, tile[i, r, 0], rights), _plus_products(b, tile[i, r, 1], rights)
                 c, d = _plus_products(c, tile[i, r, 2], rights), _plus_products(d, tile[i, r, 3], rights)
-            _add(sums, block(i, j), vector((a[0], b[0], c[0], d[0])))
-            _add(sums, block(i, j - 1), vector((a[1], b[1], c[1], d[1])))
-            _add(sums, block(i, j - 2), vector((a[2], b[2], c[2], d[2])))
+            add(sums, block(i, j), vector((a[0], b[0], c[0], d[0])))
+            add(sums, block(i, j - 1), vector((a[1], b[1], c[1], d[1])))
+            add(sums, block(i, j - 2), vector((a[2], b[2], c[2], d[2])))
         for corner in range(3 if j else 1):  # (j, j), (j - 1, j) and (j - 1, j - 1)
             _add_one_block(tile, count, sums, j - (corner > 0), j - (corner > 1))
-
-
-@helper
-def _add_one_feature(X: np.ndarray, Y: np.ndarray, shift: np.ndarray, sums: np.ndarray) -> int:
-    """Contiguous x and y need no packing, and make three blocks. Returns the number of rows done."""
-    stop, x_shift, y_shift, o = len(Y) & ~7, filled(shift[0], 8), filled(shift[1], 8), 0.0
-    for start in range(0, stop, 8 * TILE):
-        end = start + 8 * TILE if start + 8 * TILE < stop else stop
-        x1 = y1 = xx = xy = yy = filled(0.0, 8)
-        for r in range(start, end, 8):
-            dx, dy = load(X, (r, 0), 8) - x_shift, load(Y, (r, 0), 8) - y_shift
-            x1, y1, xx, xy, yy = x1 + dx, y1 + dy, muladd(dx, dx, xx), muladd(dx, dy, xy), muladd(dy, dy, yy)
-        _add(sums, np.intp(0), filled(total(xx), 16))
-        _add(sums, np.intp(1), vector((total(x1), total(xy), o, o, o, o, o, o, o, o, o, o, o, o, o, o)))
-        _add(
-            sums, np.intp(2), vector((float(end - start), total(y1), o, o, o, total(yy), o, o, o, o, o, o, o, o, o, o))
-        )
-    return stop
 
 
 @kernel(MATRIX, MATRIX, VECTOR, OWN_VECTOR, types.boolean)
 def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, finds_shift: bool) -> np.ndarray:
     """`weights` is empty if there are none. `shift` has three spare entries, and may be left to be found here."""
-    (rows, features), is_weighted, first = X.shape, len(weights) > 0, 0
+    (rows, features), is_weighted = X.shape, len(weights) > 0
     used = packed_columns(features, Y.shape[1])
     panels, step = (used + 3) >> 2, tile_rows(used)
     height, width = (rows if rows < step else step) + SPARE_ROWS, (rows if rows < step else step) + 32 & ~3
@@ -155,12 +137,10 @@ def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, f
     tile = part(memory, sizes[0] + sizes[1], (panels, height, 4))
     if finds_shift:
         find_shift(X, Y, shift)
-    if used == 1 and X.strides[0] == Y.strides[0] == 8 and not is_weighted:
-        first = _add_one_feature(X, Y, shift, sums)
-    for start in range(first, rows, step):
+    for start in range(0, rows, step):
         count = rows - start if rows - start < step else step
         pack(X, Y, start, count, shift, tile, used)
-        if is_weighted or start == first or count < step:
+        if is_weighted or start == 0 or count < step:
             for r in range((count + 7) & ~7):  # a root of zero wipes the rows past the end
                 narrow[ROOTS, r] = 0.0 if r >= count else math.sqrt(weights[start + r]) if is_weighted else 1.0
                 narrow[TARGET, r] = 0.0
@@ -177,7 +157,7 @@ def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, f
 @kernel(OWN_MATRIX, OWN_MATRIX, allocates=False)
 def _merge(sums: np.ndarray, more: np.ndarray) -> None:
     for at in range(len(sums)):
-        _add(sums, at, load(more, (at, HIGH), 16))
+        add(sums, at, load(more, (at, HIGH), 16))
         store(sums, (at, LOW), load(sums, (at, LOW), 16) + load(more, (at, LOW), 16))
 
 

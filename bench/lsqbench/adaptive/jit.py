@@ -1,4 +1,4 @@
-"""How the kernels are compiled and cached. A module's kernels compile when it is first imported."""
+"""How the kernels are compiled and cached. Each compiles when it is first called."""
 
 import gc
 import hashlib
@@ -40,7 +40,7 @@ class Cache(FunctionCache):  # type: ignore[misc]
 
 
 def kernel(*arguments: Any, allocates: bool = True) -> Callable[[Function], Function]:
-    """A function that Python calls. With no types given, it is compiled for those of each call.
+    """A function that Python calls. It is compiled for the types given or, with none, for those of each call.
 
     One that allocates nothing is quicker to call and to compile.
     """
@@ -49,10 +49,15 @@ def kernel(*arguments: Any, allocates: bool = True) -> Callable[[Function], Func
         dispatcher = njit(_nrt=allocates, **OPTIONS)(function)
         with suppress(RuntimeError):  # Numba found nowhere to write, beside this file or in the user's cache
             dispatcher._cache = Cache(function)
-        if arguments:
+
+        def compile_once(*_: Any) -> Any:
             with _without_collection():
-                dispatcher.compile(arguments)
+                compiled = dispatcher.compile(arguments)
             dispatcher.disable_compile()
+            return compiled
+
+        if arguments:
+            dispatcher._compile_for_args = compile_once
         return cast(Function, dispatcher)
 
     return compiled

@@ -13,7 +13,7 @@ WORK_PER_PIECE, ROWS_PER_COLUMN, MOST_PIECES_PER_THREAD = 2_000_000, 50, 8
 def work(rows: int, columns: int) -> float:
     """Of one pass for the Gram matrix of this many columns, besides a first target."""
     panels = (columns + 3) // 4
-    return rows * (0.35 if columns == 1 else panels * (2.25 + 0.36 * panels))
+    return rows * panels * (2.1 + 0.36 * panels)
 
 
 def cut(rows: int, columns: int, total: float) -> tuple[list[int], int]:

@@ -70,7 +70,7 @@ def gradient(X: np.ndarray, y: np.ndarray, weights: np.ndarray, parameters: np.n
     return sums
 
 
-@kernel(OWN_MATRIX, VECTOR, VECTOR, types.intp, types.float64)
+@kernel(OWN_MATRIX, OWN_VECTOR, OWN_VECTOR, types.intp, types.float64)
 def rounded(sums: np.ndarray, parameters: np.ndarray, shift: np.ndarray, features: int, alpha: float) -> np.ndarray:
     """The gradient for the shifted columns, with the penalty's part. `shift` has an entry for each parameter."""
     first, ones = len(parameters) - features, len(sums) - 1
@@ -84,19 +84,13 @@ def rounded(sums: np.ndarray, parameters: np.ndarray, shift: np.ndarray, feature
     return found
 
 
-@kernel(OWN_VECTOR, OWN_VECTOR, types.float64, OWN_MATRIX, OWN_MATRIX, types.intp, types.intp, types.float64)
+@kernel(OWN_VECTOR, OWN_MATRIX, OWN_MATRIX, OWN_MATRIX, types.intp, types.intp, types.float64)
 def correct(
-    b: np.ndarray,
-    slope: np.ndarray,
-    square: float,
-    R: np.ndarray,
-    columns: np.ndarray,
-    rows: int,
-    first: int,
-    alpha: float,
+    b: np.ndarray, sums: np.ndarray, R: np.ndarray, columns: np.ndarray, rows: int, first: int, alpha: float
 ) -> tuple[float, float]:
-    """Adds (RᵀR)⁻¹ times the gradient `slope` to b. Returns the new shortfall, and the new sum of squared residuals."""
-    size = len(b)
+    """Adds (RᵀR)⁻¹ times the gradient to b. Returns the new shortfall, and the new sum of squared residuals."""
+    size, square = len(b), sums[len(sums) - 1, HIGH + 1] + sums[len(sums) - 1, LOW + 1]
+    slope = rounded(sums, b, columns[quick.SHIFT], size - first, alpha)
     for k in range(size):
         R[k, size] = slope[k] / R[k, k]
         for i in range(k + 1, size):

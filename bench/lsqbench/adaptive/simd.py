@@ -89,6 +89,17 @@ def load(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: 
     return builder.load(builder.bitcast(_address(context, builder, call, array, index), pointer), align=1)
 
 
+@_operation(lambda *kinds: _of_lanes(*kinds) and Vector(4))
+def spaced(context: Any, builder: Any, call: Any, array: Any, index: Any, _step: Any) -> Any:
+    """Four numbers that lie `step` apart, from array[index] on. The step is at most 3."""
+    step, address = call.args[2].literal_value, _address(context, builder, call, array, index)
+    first_four, last_four = (
+        builder.load(builder.bitcast(builder.gep(address, [INDEX(at)]), ir.VectorType(DOUBLE, 4).as_pointer()), align=1)
+        for at in (0, 3 * step - 3)
+    )
+    return builder.shuffle_vector(first_four, last_four, ir.Constant(ir.VectorType(INDEX, 4), [0, step, 7 - step, 7]))
+
+
 @_operation(lambda *_: types.none)
 def store(context: Any, builder: Any, call: Any, array: Any, index: Any, vector: Any) -> Any:
     address = _address(context, builder, call, array, index)

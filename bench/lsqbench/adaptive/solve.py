@@ -8,9 +8,9 @@ import numpy as np
 from .. import arrays
 from ..arrays import Matrix
 from ..errors import UsageError
-from . import dense
+from . import careful, dense, wide
 from .result import Fit
-from .rows import FLOAT64, Rows
+from .rows import ELEMENTS_PER_CHUNK, FLOAT64, Rows
 from .solution import NotFinite, Solution
 
 # A sparse problem too hard for the sparse paths is taken through the dense ones, in chunks, up to this many columns.
@@ -23,28 +23,39 @@ def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None
     Where columns are dependent, the slopes are those of least norm. Raises UsageError, which is a ValueError, for
     bad input, and where an accurate answer cannot be had.
     """
-    fit_intercept, found = bool(fit_intercept), None
+    fit_intercept, is_hard = bool(fit_intercept), False
     alpha = 0.0 if type(alpha) is float and not alpha else arrays.penalty(alpha)
-    # Plain float64 arrays come first: the general checks would take as long as a small fit.
-    is_plain = type(X) is type(y) is np.ndarray and X.dtype is y.dtype is FLOAT64 and sample_weight is None
-    if is_plain and X.ndim == 2 and y.ndim == 1 and len(X) == len(y) > X.shape[1] > 0:
-        memory, shortfall, _ = found = dense.solve_arrays(X, y[:, None], fit_intercept, alpha)
-        if shortfall < 1:
+    # Plain arrays come first: the general checks would take as long as a small fit.
+    if sample_weight is None and _is_plain(X, y):
+        if (memory := dense.solve_arrays(X, y[:, None], fit_intercept, alpha)) is not None:
             size = X.shape[1] + fit_intercept
             return Fit(memory[:size], partial(dense.as_solution, memory, size, 1, len(y)), fit_intercept, alpha)
+        is_hard = True
     matrix, y, weights = arrays.read(X, y, sample_weight)
     try:
-        solution = _solve(matrix, y.reshape(len(y), -1), weights, fit_intercept, alpha, found)
+        solution = _solve(matrix, y.reshape(len(y), -1), weights, fit_intercept, alpha, is_hard)
     except NotFinite:
         _refuse(matrix, y)
     parameters = solution.parameters[0] if y.ndim == 1 else solution.parameters.T
     return Fit(parameters, solution, fit_intercept, alpha, matrix.names)
 
 
+def _is_plain(X: Any, y: Any) -> bool:
+    """Tall float64 arrays with one target, or small ones of numbers that float64 holds."""
+    if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and y.ndim == 1 and len(X) == len(y) > X.shape[1] > 0):
+        return False
+    return X.dtype is y.dtype is FLOAT64 or (X.size <= ELEMENTS_PER_CHUNK and _fits_float64(X) and _fits_float64(y))
+
+
+def _fits_float64(array: np.ndarray) -> bool:
+    return array.dtype.kind in "fiub" and not arrays.has_long_integers(array)
+
+
 def _solve(
-    X: Matrix, Y: np.ndarray, weights: np.ndarray | None, fit_intercept: bool, alpha: float, found: dense.Quick | None
+    X: Matrix, Y: np.ndarray, weights: np.ndarray | None, fit_intercept: bool, alpha: float, is_hard: bool
 ) -> Solution:
-    is_sparse = arrays.is_sparse(X.values)
+    """`is_hard` says that the cheaper dense paths have been tried."""
+    is_sparse, solution = arrays.is_sparse(X.values), None
     if is_sparse:
         from . import sparse
 
@@ -54,12 +65,10 @@ def _solve(
             _refuse(X, Y)
     data = Rows(X, Y, weights, fit_intercept)
     if data.counted <= data.features and not is_sparse:
-        from . import wide
-
         solution = wide.solve(data, alpha)
-    else:
-        solution = dense.solve(data, alpha, found)
-    return data.with_origin(solution)
+    if not solution and not is_hard:
+        solution = dense.solve(data, alpha)
+    return data.with_origin(solution or careful.solve(data, alpha))
 
 
 def _refuse(X: Matrix, y: np.ndarray) -> NoReturn:

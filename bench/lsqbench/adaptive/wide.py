@@ -55,15 +55,14 @@ class RowSpace:
         return np.column_stack([self.weights @ left**2, self.weights @ spread**2])
 
 
-def solve(data: Rows, alpha: float) -> Solution:
+def solve(data: Rows, alpha: float) -> Solution | None:
+    """None where the columns' own Gram matrix must be used after all."""
     with np.errstate(all="ignore"):
         space = RowSpace(data := data.without_unweighted(), alpha)
         found = _penalised(data, space) if alpha else _of_least_norm(data, space)
-    if found:
-        return found
-    if data.features > MOST_COLUMNS:
+    if not found and data.features > MOST_COLUMNS:
         raise UsageError("the penalty is too small beside X for an accurate fit. Raise alpha, or scale the columns.")
-    return dense.solve(data, alpha)
+    return found
 
 
 def _penalised(data: Rows, space: RowSpace) -> Solution | None:
