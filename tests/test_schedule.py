@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 from scipy.stats import binom
-from support import MACHINE, manifest_of
+from support import MACHINE, made_up_case, made_up_cell, made_up_run, manifest_of
 
 from lsqbench.report import findings
 from lsqbench.runner import schedule
@@ -42,7 +42,7 @@ class Host:
         seconds = statistics.fmean(call() for _ in range(calls)) * self.bias(solver) * speed * noise
         self.now += 0.0005 + seconds * calls + (0.0008 + seconds if seconds < 0.02 and not cold else 0)
         pulse = speed * (1.3 if self.is_slow and self.rng.random() < 0.8 else 1)
-        return Sample(solver, seconds, calls, pulse, float(is_crowded), is_crowded, cold)
+        return Sample(solver, seconds, calls, pulse, float(is_crowded), is_crowded, cold, None, pulse, 1.0)
 
 
 def simulate(solvers, host, budget=8.0, rows=(100,), cap=10, longest=0):
@@ -88,6 +88,15 @@ def test_intervals_hold_the_other_runs_and_twins_tie(seconds):
         <= 2
     )
     assert sum(case.places["slower"] > 1 for case in cases) >= 0.85 * TRIALS
+
+
+@pytest.mark.parametrize(("computing", "seconds"), [(1.0, 1e-3), (0.0, 1.08e-3)])
+def test_a_clock_that_is_mostly_lowered_does_not_count_against_a_solver_that_computes(computing, seconds):
+    outcome, _ = made_up_cell("a", 1e-3)
+    clocks = [1.0] * 3 + [1.08] * 97
+    samples = [Sample("a", 1.08e-3, 1, clock, quick_pulse=clock, computing=computing) for clock in clocks]
+    (case,) = made_up_run([made_up_case([(outcome, samples)])]).cases
+    assert case.cells[0].seconds == pytest.approx(seconds)
 
 
 def test_a_longer_budget_buys_narrower_intervals():

@@ -247,3 +247,11 @@ def test_a_first_call_that_imports_is_not_the_time_even_when_the_budget_is_spent
     plant("lazy", "import slow_to_import; return good(X, y)", folder=".")
     cell = cells(run(["lazy.py"], budget=0.01))["lazy"]
     assert cell.outcome.first_call_seconds > 1 > 2 * cell.seconds
+
+
+@linux
+def test_a_first_call_that_only_compiles_is_not_the_time_either():
+    body = "if not memory: memory[0] = mmap.mmap(-1, 2**16, mmap.MAP_PRIVATE, mmap.PROT_EXEC); time.sleep(1)"
+    plant("jit", f"import mmap\n{body}\nreturn good(X, y)")
+    cell = cells(run(["jit"], budget=0.01))["jit"]
+    assert cell.outcome.first_call_seconds > 1 > 2 * cell.seconds

@@ -131,8 +131,8 @@ class _Stay:
         if is_cold or not self.turn.outcome:
             first = self._first_call()
             seconds = min(first.timing.seconds, seconds)
-            # A call that imported says nothing of a warm one, and the budget may end before the next visit.
-            if seconds >= LONG_CALL and not first.imported:
+            # A call that imported or compiled says nothing of a warm one, and the budget may end before the next visit.
+            if seconds >= LONG_CALL and not first.loaded_code:
                 return
             if seconds < TOO_SHORT_TO_SIZE and not self.turn.outcome:
                 seconds = self._loop(seconds)

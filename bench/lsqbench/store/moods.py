@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from ..timing import stats
 from ..timing.crowd import HELD_UP
 from ..timing.stats import Estimate, Loop
@@ -20,6 +22,8 @@ LONGEST_FOR_A_PULSE = 0.1
 SLOW_MOOD = 1.5
 # A loop is apt to exceed its cell's time by at least this share, and cells with this many loops show by how much.
 LEAST_SCATTER, LOOPS_FOR_SCATTER = 0.08, 10
+# The core's clock at a sample is taken from the pulses of this many samples on either side. It changes over seconds.
+NEARBY = 20
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,14 @@ class Moods:
             if len(times) >= LOOPS_FOR_SCATTER:
                 scatters.append(math.log(statistics.fmean(times[:-1]) / stats.low_end(times)))
         self._calm_pulse = {place: stats.low_end(sorted(own)) for place, own in pulses.items()}
+        self._lags = self._clock_lags()
         self._scatter = max(2 * statistics.median(scatters or [0]), LEAST_SCATTER)
 
     def series(self, cells: Mapping[str, dict[int, Sample]]) -> dict[str, Series]:
         """For one case's cells. A cell's steadiest neighbour shows how much of its jitter is the machine's."""
         found = {}
         for name, every in cells.items():
-            samples = _warm(every)
+            samples = _warm({visit: self._at_top_clock(visit, sample) for visit, sample in every.items()})
             calm = {visit for visit, sample in samples.items() if self._is_calm(visit, sample)}
             found[name] = Series(samples, calm, self._log.visits[min(every)].stage, self._scatter)
         jitters = {name: stats.jitter(loops) for name, series in found.items() if len(loops := series.loops) > 1}
@@ -83,6 +88,26 @@ class Moods:
             steadiest = min((each for other, each in jitters.items() if other != name), default=0)
             found[name] = replace(found[name], is_uneven=bool(found[name].calm) and jitter > steadiest + stats.UNEVEN)
         return found
+
+    def _at_top_clock(self, visit: int, sample: Sample) -> Sample:
+        """A busy host lowers the clock of its cores. That is one more disturbance, and the pulse measures it."""
+        lag = self._lags.get((visit, sample.solver), 0)
+        return structs.replace(sample, seconds=sample.seconds * (1 - lag * sample.computing))
+
+    def _clock_lags(self) -> dict[tuple[int, str], float]:
+        """The share of each sample's computing time that the run's quickest clock would have saved."""
+        by_place, lags = defaultdict(list), {}
+        for number, visit in enumerate(self._log.visits):
+            for sample in visit.samples:
+                by_place[self._place(number, sample)].append((number, sample))
+        for place, samples in by_place.items():
+            calm = self._calm_pulse[place]
+            pulses = [sample.quick_pulse for _, sample in samples]
+            quickest = max(min(pulses), calm / SLOW_PULSE)
+            for n, (number, sample) in enumerate(samples if min(pulses) else ()):
+                near = [pulse for pulse in pulses[max(n - NEARBY, 0) : n + NEARBY + 1] if pulse <= SLOW_PULSE * calm]
+                lags[number, sample.solver] = max(1 - quickest / statistics.median(near or [calm]), 0)
+        return lags
 
     def _is_calm(self, visit: int, sample: Sample) -> bool:
         is_slow = sample.pulse > SLOW_PULSE * self._calm_pulse[self._place(visit, sample)]

@@ -57,13 +57,14 @@ class Cell:
 
     def call(self) -> Called:
         self.inputs.check(self.inputs.given)  # pages the data in, which is no part of a call
-        modules = len(sys.modules)
+        modules, code = len(sys.modules), memory.code_bytes()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             peak, (timing, answers) = memory.resident_growth(partial(clock.watched, *self.ranked, self._kept))
         warning = f"{caught[0].category.__name__}: {caught[0].message!s:.200}" if caught else ""
         self.inputs.check(self.inputs.given)
-        return Called(self.answers.new(answers), timing, peak, warning, len(sys.modules) > modules)
+        loaded_code = len(sys.modules) > modules or memory.code_bytes() > code
+        return Called(self.answers.new(answers), timing, peak, warning, loaded_code)
 
     def loop(self, seconds: float, length: float) -> Looped:
         timing, answers = clock.sample(*self.ranked, self.container.keep, seconds, length)

@@ -23,6 +23,11 @@ def release() -> None:
         LIBC.malloc_trim(0)
 
 
+def code_bytes() -> int:
+    """How much machine code the process holds. It grows when a compiler has run. Linux only."""
+    return _status().get("VmLib", 0) if CLEAR_REFS.exists() else 0
+
+
 def resident_growth(call: Callable[[], Result]) -> tuple[int | None, Result]:
     """How far the call raised the kernel's high-water mark, which sees native allocations. Linux only.
 

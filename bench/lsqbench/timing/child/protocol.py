@@ -106,7 +106,7 @@ class Called:
     timing: Timing
     peak_bytes: int | None
     warning: str
-    imported: bool  # the call loaded modules, as a compiler does when it starts
+    loaded_code: bool  # the call imported or compiled
 
 
 @dataclass
