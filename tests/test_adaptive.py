@@ -336,6 +336,15 @@ print(threading.active_count(), gram.gram.signatures + precise.solve.signatures 
     assert python(script, OMP_NUM_THREADS="1") == "1 []\n"
 
 
+def test_a_first_fit_may_be_on_several_threads():
+    script = """
+import lsqbench, numpy as np
+x = np.arange(10**6, dtype=float)[:, None]
+print(lsqbench.fit(x, 3 * x[:, 0]).coefficients.round(9))
+"""
+    assert python(script) == "[3.]\n"
+
+
 def test_the_cache_follows_every_source_and_survives_damage_and_a_full_disk(tmp_path):
     copy = shutil.copytree(
         ROOT / "bench" / "lsqbench", tmp_path / "lsqbench", ignore=shutil.ignore_patterns("__pycache__")

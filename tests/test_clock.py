@@ -22,8 +22,8 @@ class Fake:
         self.calls += 1
         return self.calls
 
-    def sample(self, seconds, length=0.001, keep=int):
-        return clock.sample(self.solve, None, None, keep, seconds, length)
+    def sample(self, seconds, length=0.001, keep=int, size=0):
+        return clock.sample(self.solve, None, None, keep, seconds, length, size)
 
 
 def test_a_sample_is_the_mean_of_its_loop_and_never_the_best_call(monkeypatch):
@@ -37,6 +37,11 @@ def test_the_warm_up_is_off_the_clock_but_its_answers_are_kept(monkeypatch):
     assert timing.seconds == pytest.approx(1e-4)
     assert answers == list(range(1, fake.calls + 1))
     assert fake.calls > timing.calls == 10
+
+
+def test_data_that_fills_a_large_cache_is_timed_once_that_is_warm(monkeypatch):
+    fake = Fake(monkeypatch, 1.2e-3, 9e-4, 7e-4, 7e-4, 6e-4, *[5e-4] * 100)
+    assert fake.sample(5e-4, size=16 * 10**6).timing.seconds == pytest.approx(5e-4)
 
 
 def test_a_long_call_is_made_once(monkeypatch):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit, types
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -51,10 +52,11 @@ def kernel(*arguments: Any, allocates: bool = True) -> Callable[[Function], Func
             dispatcher._cache = Cache(function)
 
         def compile_once(*_: Any) -> Any:
-            with _without_collection():
-                compiled = dispatcher.compile(arguments)
-            dispatcher.disable_compile()
-            return compiled
+            with global_compiler_lock, _without_collection():  # two threads may make the first call
+                if arguments not in dispatcher.overloads:
+                    dispatcher.compile(arguments)
+                    dispatcher.disable_compile()
+            return dispatcher.overloads[arguments].entry_point
 
         if arguments:
             dispatcher._compile_for_args = compile_once

@@ -67,7 +67,7 @@ class Cell:
         return Called(self.answers.new(answers), timing, peak, warning, loaded_code)
 
     def loop(self, seconds: float, length: float) -> Looped:
-        timing, answers = clock.sample(*self.ranked, self.container.keep, seconds, length)
+        timing, answers = clock.sample(*self.ranked, self.container.keep, seconds, length, self.inputs.layout.size)
         resident = None
         if self.container.device:
             on_card = self.inputs.converted()

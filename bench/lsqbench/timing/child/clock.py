@@ -17,6 +17,8 @@ from .protocol import Timing
 LONG_CALL = 0.02
 # Shorter calls first run about this long unmeasured, because other workers have just had the core.
 WARM_UP = 0.0008
+# The largest cache takes several passes over the data to fill: so many seconds a byte, up to its size.
+WARM_UP_A_BYTE, LARGEST_CACHE = 3e-10, 2**25
 # This share of the warm-ups has one call more, so that the loops cannot fall in step with a solver's own rhythm.
 OUT_OF_STEP = 0.3
 SCRAP = bytes(16384)
@@ -47,15 +49,16 @@ def watched(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any
 
 
 def sample(
-    solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], seconds: float, length: float
+    solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], seconds: float, length: float, size: int = 0
 ) -> Watched:
-    """A loop of about `length`, for calls of about `seconds`.
+    """A loop of about `length`, for calls of about `seconds` on `size` bytes.
 
     The number of calls is fixed beforehand. A loop that ran until a time had passed would always end on a slow call.
     """
     warm = []
     if seconds < LONG_CALL:
-        warm = timed(solve, X, y, keep, 1 + int(WARM_UP / seconds) + (DICE.random() < OUT_OF_STEP))[1]
+        warm_up = max(WARM_UP, WARM_UP_A_BYTE * size if size <= LARGEST_CACHE else 0)
+        warm = timed(solve, X, y, keep, 1 + int(warm_up / seconds) + (DICE.random() < OUT_OF_STEP))[1]
     timing, answers = watched(solve, X, y, keep, max(round(length / seconds), 1))
     return Watched(timing, warm + answers)
 
