@@ -20,8 +20,13 @@ SLOW_PULSE = 1.15
 LONGEST_FOR_A_PULSE = 0.1
 # Such a neighbour slows a solver by up to this factor. With no calm sample, the truth may lie that far below.
 SLOW_MOOD = 1.5
-# A loop is apt to exceed its cell's time by at least this share, and cells with this many loops show by how much.
-LEAST_SCATTER, LOOPS_FOR_SCATTER = 0.08, 10
+# The run's cells show by how much a loop is apt to exceed its cell's time: those whose calls are within this factor as
+# long, since longer calls use more memory and more threads, and scatter more.
+ALIKE = 10
+# An interval allows for so many times their median, and at least for this share; where they show nothing, for this.
+SCATTERS, LEAST_SCATTER, UNKNOWN_SCATTER = 1.5, 0.08, 0.2
+# With fewer loops, a cell's own scatter says nothing of its solver.
+ENOUGH_LOOPS = 8
 # The core's clock at a sample is taken from the pulses of this many samples on either side. It changes over seconds.
 NEARBY = 20
 
@@ -56,7 +61,7 @@ class Series:
                 s.seconds for v, s in self.samples.items() if s.seconds <= (slowest if v in self.calm else typical)
             ]
         estimate = stats.estimate(times, self.scatter)
-        is_blind = not self.calm and len(self.samples) < LOOPS_FOR_SCATTER
+        is_blind = not self.calm and len(self.samples) < ENOUGH_LOOPS
         return estimate._replace(below=estimate.below + math.log(SLOW_MOOD)) if is_blind else estimate
 
 
@@ -65,16 +70,16 @@ class Moods:
 
     def __init__(self, log: Log) -> None:
         self._log, self._solvers = log, log.manifest.solvers
-        pulses, scatters = defaultdict(list), []
+        pulses, self._scatters = defaultdict(list), []
         for tally in (tally for tallies in log.tallies for tally in tallies.values()):
             for visit, sample in tally.samples.items():
                 pulses[self._place(visit, sample)].append(sample.pulse)
-            times = sorted(sample.seconds for sample in tally.samples.values() if sample.waited <= HELD_UP)
-            if len(times) >= LOOPS_FOR_SCATTER:
-                scatters.append(math.log(statistics.fmean(times[:-1]) / stats.low_end(times)))
+            times = sorted(sample.seconds for sample in _warm(tally.samples).values() if not sample.crowded)
+            if len(times) > 1:
+                self._scatters.append((times[0], math.log(statistics.geometric_mean(times[1:]) / stats.low_end(times))))
         self._calm_pulse = {place: stats.low_end(sorted(own)) for place, own in pulses.items()}
         self._lags = self._clock_lags()
-        self._scatter = max(2 * statistics.median(scatters or [0]), LEAST_SCATTER)
+        self._known_scatters: dict[float, float] = {}
 
     def series(self, cells: Mapping[str, dict[int, Sample]]) -> dict[str, Series]:
         """For one case's cells. A cell's steadiest neighbour shows how much of its jitter is the machine's."""
@@ -82,12 +87,22 @@ class Moods:
         for name, every in cells.items():
             samples = _warm({visit: self._at_top_clock(visit, sample) for visit, sample in every.items()})
             calm = {visit for visit, sample in samples.items() if self._is_calm(visit, sample)}
-            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, self._scatter)
+            scatter = self._scatter(min(sample.seconds for sample in samples.values()))
+            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, scatter)
         jitters = {name: stats.jitter(loops) for name, series in found.items() if len(loops := series.loops) > 1}
         for name, jitter in jitters.items():
             steadiest = min((each for other, each in jitters.items() if other != name), default=0)
-            found[name] = replace(found[name], is_uneven=bool(found[name].calm) and jitter > steadiest + stats.UNEVEN)
+            is_uneven = len(found[name].calm) >= ENOUGH_LOOPS and jitter > steadiest + stats.UNEVEN
+            found[name] = replace(found[name], is_uneven=is_uneven)
         return found
+
+    def _scatter(self, seconds: float) -> float:
+        seconds = float(f"{seconds:.0e}")  # so that a large run needs only a few of these
+        if seconds not in self._known_scatters:
+            alike = [scatter for time, scatter in self._scatters if seconds / ALIKE < time < seconds * ALIKE]
+            found = max(SCATTERS * statistics.median(alike), LEAST_SCATTER) if alike else UNKNOWN_SCATTER
+            self._known_scatters[seconds] = found
+        return self._known_scatters[seconds]
 
     def _at_top_clock(self, visit: int, sample: Sample) -> Sample:
         """A busy host lowers the clock of its cores. That is one more disturbance, and the pulse measures it."""

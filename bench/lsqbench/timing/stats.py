@@ -54,16 +54,18 @@ def low_end(ordered: Sequence[float]) -> float:
 def estimate(times: Sequence[float], scatter: float) -> Estimate:
     """`scatter` is the logarithm of the factor by which a loop of this run is apt to exceed its cell's time.
 
-    With enough loops, the interval is the distribution-free one of the binomial law. With too few, all may have
-    missed the low end. The lowest of n lies about 1/n of the way into their scatter, and the interval allows for that.
+    With enough loops, the interval is the distribution-free one of the binomial law. With too few, the lowest of n
+    lies about 1/n of the way into their scatter. Another run's may lie that far to either side.
     """
     ordered = sorted(times)
     low, high = _ranks(len(ordered))
     seconds = low_end(ordered)
     below = math.log(seconds / ordered[max(low, 0)])
+    above = math.log(ordered[min(high, len(ordered) - 1)] / seconds)
     if low < 0:
-        below += max(scatter, math.log(statistics.median(ordered) / ordered[0])) / len(ordered)
-    return Estimate(seconds, below, math.log(ordered[min(high, len(ordered) - 1)] / seconds))
+        luck = max(scatter, math.log(statistics.median(ordered) / ordered[0])) / len(ordered)
+        below, above = below + luck, max(above, luck)
+    return Estimate(seconds, below, above)
 
 
 def ratio(time: Estimate, base: Estimate, with_drift: bool = False) -> Interval:
