@@ -34,11 +34,13 @@ class Display:
         solvers, cases = log.manifest.stages[-1].solvers, len(log.manifest.cases)
         minutes, seconds = divmod(max(round(budget - log.elapsed), 1), 60)
         line = f"Timing {text.count(len(solvers), 'solver')} on {text.count(cases, 'case')}"
-        line += f", about {minutes}:{seconds:02} left" if log.elapsed < budget else ""
+        begun = sum(solvers[0] in tallies for tallies in log.tallies)
+        left = f"about {minutes}:{seconds:02} left" + (", or more if calls are slow" if not begun else "")
+        line += f", {left}" if log.elapsed < budget else ""
         if not self.is_terminal:
             _write(f"{line}\n")
             return
-        if (begun := sum(solvers[0] in tallies for tallies in log.tallies)) < cases:
+        if begun < cases:
             line += f" (first pass: case {begun + 1})"
         done = min(round(BAR * log.elapsed / budget), BAR)
         _write(f"\r\x1b[K{('━' * done).ljust(BAR, '╌')} {line}"[: terminal.width() + 3])

@@ -14,9 +14,6 @@ from .. import ranking
 from ..series import label
 from . import style
 
-# More points than this would bury each other under their settings.
-MOST_LABELS = 12
-
 
 def work_precision(run: Run, case: Case) -> Figure:
     """A curve through the variants of a solver that differ only in numbers, and a point for each of the others."""
@@ -35,14 +32,9 @@ def work_precision(run: Run, case: Case) -> Figure:
         axes.plot([cell.digits for cell in cells], [cell.seconds for cell in cells], **looks[family].line(ms=9))  # type: ignore[arg-type]
         if len(cells) > 1 and (default := case.cell(family)) and default.time:
             axes.plot(default.digits or 0, default.seconds, **looks[family].line(ms=11, mfc="white", mew=2, zorder=5))
-    tuned = [(cell, numbers) for cell in timed if (numbers := _knobs(run, cell)[1])]
-    for cell, numbers in tuned if len(tuned) <= MOST_LABELS else ():
-        place = cell.digits or 0, cell.seconds
-        axes.annotate(
-            style.plain(numbers), place, (-4, 8), textcoords="offset points", ha="right", size=11, color=style.GREY
-        )
     style.log_axis(axes, "y", style.tick_seconds)
     axes.set(xlim=(-0.5, 15.5), xticks=range(0, 16, 3), xlabel="correct digits", ylabel="time a call")
+    _label_settings(axes, run, timed)
     if required := case.facts.required_digits:
         axes.axvline(required, **style.GUIDE)
         axes.axvspan(-0.5, required, color="#d00000", alpha=0.04, lw=0)
@@ -108,6 +100,19 @@ def profile(run: Run) -> Figure:
         axes, [(family, widest, 100 * len(own) / len(cases), looks[family]) for family, own in ratios.items()]
     )
     return figure
+
+
+def _label_settings(axes: Axes, run: Run, cells: list[Cell]) -> None:
+    """A label that would cover another is left out."""
+    taken: list[np.ndarray] = []
+    for cell in cells:
+        place, numbers = (cell.digits or 0, cell.seconds), _knobs(run, cell)[1]
+        inches, room = axes.transData.transform(place) / style.DPI, (0.085 * len(numbers), 0.18)
+        if numbers and not any((abs(inches - other) < room).all() for other in taken):
+            taken.append(inches)
+            axes.annotate(
+                style.plain(numbers), place, (-4, 8), textcoords="offset points", ha="right", size=11, color=style.GREY
+            )
 
 
 def _knobs(run: Run, cell: Cell) -> tuple[str, str]:
