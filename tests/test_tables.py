@@ -76,6 +76,40 @@ def test_other_formats_read_the_same():
     assert problem.X.dtype == np.float32
 
 
+POINTS = [(1.5, 2.1), (2.5, 4.2), (3.5, 5.9), (4.5, 8.1)]
+
+
+def lines(pattern, points=POINTS):
+    return "".join(pattern.format(x, y) + "\n" for x, y in points)
+
+
+AROUND = {
+    "a trailing delimiter": "x,y,w\n" + lines("{},{},9,"),
+    "quoted numbers and words": "x,address,y\n" + lines('{0},"1{0}, Main St",{1}'),
+    "metadata of the same width": "Latitude,52.5\nLongitude,13.4\n\nx,y\n" + lines("{},{}"),
+    "a table of metadata": "latitude,longitude\n52.5,13.4\n\nx,y\n" + lines("{},{}"),
+    "a longer second table": "x,y\n" + lines("{},{}") + "\na,b,c\n" + "1,2,3\n" * 9,
+    "a second table under years": "name,x,y\n" + lines("n{0},{0},{1}") + "\nRegion,2019,2020\nN,5,6\n",
+    "means below": "name,x,y\n" + lines("n{0},{0},{1}") + "\nMean,3,5\nSD,1,2\n",
+    "a footer with a year": "x,y\n" + lines("{},{}") + "\nLast updated,2024\n",
+    "one unit": "name,x,y\n,,kg\n" + lines("n{0},{0},{1}"),
+    "a rule under the header": "x     y\n----- -----\n" + lines("{}   {}"),
+    "names and units in comments": "#x y\n#m/s hPa\n" + lines("{} {}"),
+    "a late start": "day,x,y\n" + "1950-01-01,,\n" * 300 + lines("1960-01-01,{},{}"),
+    "codes first and after a gap": "day,x,y\n2020-01-01,M,M\n\n2020-01-02,M,M\n" + lines("2020-01-03,{},{}"),
+}
+
+
+@pytest.mark.parametrize("content", AROUND.values(), ids=AROUND)
+def test_nothing_around_a_table_changes_it(content):
+    problem = read(content, target="y", predictors=("x",), na=("M",))
+    assert list(zip(problem.X[:, 0], problem.y, strict=True)) == POINTS
+
+
+def test_any_years_above_fractions_are_a_header():
+    assert read("Country,2020,2010\n" + lines("n{0},{0},{1}"), target="2010").y.tolist() == [2.1, 4.2, 5.9, 8.1]
+
+
 def test_a_note_above_a_table_without_a_header_costs_it_no_column():
     assert read("Country;CH\n\n45;95;64\n83;56;28\n7;5;9\n").X.tolist() == [[45, 95], [83, 56], [7, 5]]
 
@@ -142,6 +176,8 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
         ("name,2020,2021\nann,1,2\nbob,2,4\n", {}, "row 1 may be names or data"),
         ("a,a,y\n1,2,3\n4,5,7\n", {}, 'two columns are called "a"'),
         ("x,y\n1,a\n2,b\n", {}, 'target "y" is not numeric'),
+        ("id,n,x,y\n1,a,1,2\n2,b,2,3\n,Total,3,5\n", {"target": "y", "predictors": ["x"]}, "row 4 .* totals"),
+        ("x,y\n1,-999.9\n2,-99.99\n3,-99.99\n4,315\n5,317\n6,318\n", {}, r"holds -99\.99 in 2 rows"),
         ("shop,x,y\na,1,2\nb,2,3\nTotal,3,5\n", {}, "row 4 .* totals"),
     ],
 )

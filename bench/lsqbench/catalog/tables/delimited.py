@@ -16,7 +16,8 @@ from .layout import Layout, Row
 from .sheet import Sheet
 from .spelling import decimal_mark, is_number
 
-# The first lines are so many besides comments, in at most so many bytes.
+# The first lines are so many with a digit past their first cell, besides comments, in at most so many bytes.
+HAS_VALUE = r"^[^,;|\t ]*[,;|\t ]\D*\d"
 START_LINES, START_BYTES = 200, 2**21
 # A spreadsheet's error value at the start of a row is no comment.
 COMMENT = r"(?m)^[ \t]*#(?!N/A|[A-Z/0]+[!?])(.*)"
@@ -36,7 +37,10 @@ def read(path: Path, reading: Reading) -> Sheet:
     found = layout.find(rows, reading, is_aligned=dialect.delimiter == " ")
     if found.first == len(rows):
         raise UsageError("it has a header but no rows.")
-    names, notes = found.names if any(found.names) else _commented_header(lines, dialect, found), list(found.notes)
+    names, notes = (
+        found.names if any(found.names) else _commented_header(lines, dialect, found, reading),
+        list(found.notes),
+    )
     suspect_marks = ",." if dialect.delimiter == ";" else ","
     mark = decimal_mark((cell for row in rows[found.first :] for cell in row[:100]), suspect_marks)
 
@@ -74,7 +78,7 @@ def _as_utf8(path: Path) -> Bytes:
 def _first_lines(data: Bytes) -> list[str]:
     start = data[: data.find(b"\n", START_BYTES) + 1 or len(data)]
     lines = start.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
-    counted = [n for n, line in enumerate(lines) if line.strip() and not re.match(COMMENT, line)]
+    counted = [n for n, line in enumerate(lines) if re.search(HAS_VALUE, line) and not re.match(COMMENT, line)]
     return lines[: counted[START_LINES]] if len(counted) > START_LINES else lines
 
 
@@ -85,14 +89,12 @@ def _is_printed_frame(lines: list[str], rows: list[Row]) -> bool:
     return lines[0].startswith(" " * label.end()) and lines[0].strip()[:1].isalpha()
 
 
-def _commented_header(lines: list[str], dialect: Dialect, found: Layout) -> Row:
-    """The names in a comment just above the data, as NumPy saves them; or else no names."""
-    for line in reversed(lines[: found.first][-2:]):
-        if comment := re.match(COMMENT, line):
-            names = dialect.rows(comment[1].strip())[0]
-            if len(names) == found.body.width and not any(map(is_number, names)):
-                return names
-    return found.names
+def _commented_header(lines: list[str], dialect: Dialect, found: Layout, reading: Reading) -> Row:
+    """The names in the comments just above the data, as NumPy saves them; or else no names."""
+    comments = filter(None, (re.match(COMMENT, line) for line in reversed(lines[: found.first][-2:])))
+    rows = (dialect.rows(comment[1].strip())[0] for comment in comments)
+    header = [row for row in rows if len(row) == found.body.width and not any(map(is_number, row))]
+    return layout.with_asked_names(header, reading) if header else found.names
 
 
 def _footer(data: Bytes, dialect: Dialect, found: Layout) -> int | None:

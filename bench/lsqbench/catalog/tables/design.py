@@ -15,13 +15,14 @@ from ..reading import Reading
 from . import suspects
 from .columns import NUMBERS, Column
 from .matrix import matrix
-from .roles import Roles, assign, says_no_codes
+from .roles import LABEL_COLUMNS, Roles, assign, says_no_codes
 from .sheet import Sheet
 
 
 def build(sheet: Sheet, reading: Reading) -> Problem:
     roles = assign(sheet, reading)
-    suspects.refuse_totals(roles.filled[0], sheet.first_row)
+    for column in roles.filled[:LABEL_COLUMNS]:
+        suspects.refuse_totals(column, sheet.first_row)
     used = [*roles.targets, *roles.predictors]
     kept, sparsest = _complete_rows(used, sheet.first_row)
     values = {column: _kept(column, kept) for column in used}

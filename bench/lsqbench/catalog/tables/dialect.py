@@ -62,15 +62,18 @@ def settle(lines: list[str]) -> Dialect:
 def _score(dialect: Dialect, sample: str) -> tuple[float, int, int]:
     """The first figure compares delimiters; the others settle the quote."""
     rows = [row for row in dialect.rows(sample) if len(row) > 1]
-    numeric = [row for row in rows if any(is_number(cell) and not _is_unsplit(cell) for cell in row[:SAMPLE_CELLS])]
+    numeric = [
+        row for row in rows if any(is_number(cell) and not _is_unsplit(cell, dialect) for cell in row[:SAMPLE_CELLS])
+    ]
     if not numeric:
         return 0, len(rows), 0
     width, count = Counter(map(len, numeric)).most_common(1)[0]
     cells = [cell for row in numeric for cell in row[:SAMPLE_CELLS]]
-    split = 1 - sum(map(_is_unsplit, cells)) / len(cells)
+    split = 1 - sum(_is_unsplit(cell, dialect) for cell in cells) / len(cells)
     stray_quotes = sum(cell[:1] in ('"', "'") for row in rows for cell in row[:SAMPLE_CELLS])
     return count * split, sum(len(row) == width for row in rows), -stray_quotes
 
 
-def _is_unsplit(cell: str) -> bool:
-    return bool(UNSPLIT.match(cell)) and not any(re.match(grouped(mark), cell) for mark in ".,")
+def _is_unsplit(cell: str, dialect: Dialect) -> bool:
+    is_whole = dialect.delimiter in cell or any(re.match(grouped(mark), cell) for mark in ".,")  # quoted, or grouped
+    return bool(UNSPLIT.match(cell)) and not is_whole

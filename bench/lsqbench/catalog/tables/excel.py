@@ -29,7 +29,8 @@ def read(path: Path, reading: Reading) -> Sheet:
                 "a sheet spans more than the limit of 100 million cells. Delete any stray cell far from the table."
             ) from None
         raise ValueError(error) from None
-    found = layout.find([_texts(row) for row in rows[:START_ROWS]], reading)
+    start = next((n for n, row in enumerate(rows) if any(map(_is_number, row[1:]))), 0)  # a series may start late
+    found = layout.find([_texts(row) for row in rows[: start + START_ROWS]], reading)
     body, notes = rows[found.first :], [*notes, *found.notes]
     is_empty = [all(cell == "" for cell in row) for row in body]
     if end := next(

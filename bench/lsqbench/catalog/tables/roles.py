@@ -9,6 +9,7 @@ from .columns import CATEGORY, EMPTY, NUMBERS, Column, classify, name_of
 from .sheet import Sheet
 
 NO_CODES = ("none", "")
+LABEL_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,12 @@ def assign(sheet: Sheet, reading: Reading) -> Roles:
     categorical, excluded = _find(names, reading.categorical), _find(names, reading.exclude)
     weights = _find(names, [reading.weights] if reading.weights else [])
     codes = tuple(code.strip() for code in reading.na if code.casefold() not in NO_CODES)
-    # With predictors and targets named, only the first of the rest matters: it may label a row of totals.
-    wanted = sorted({0, *targets, *named, *weights}) if named and targets else range(len(names))
+    # With predictors and targets named, only those of the rest matter that may label a row of totals.
+    wanted = (
+        sorted({*range(len(names))[:LABEL_COLUMNS], *targets, *named, *weights})
+        if named and targets
+        else range(len(names))
+    )
     columns = {j: classify(sheet, j, codes, j in categorical, j in named) for j in wanted}
     filled = [j for j, column in columns.items() if column.kind != EMPTY]
     if not filled:

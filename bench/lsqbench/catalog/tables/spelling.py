@@ -8,6 +8,7 @@ from ...errors import UsageError
 _WORDS = ("na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>")
 _RUNS = (mark * length for mark in ".-*–—" for length in range(1, 9))
 MISSING = frozenset(("", "?", ":", "…", "NaN", *_WORDS, *map(str.upper, _WORDS), *_RUNS))
+SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 # These patterns are also run by Arrow, so they keep to what RE2 knows.
 SPACES = " '’\u00a0\u202f"
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"

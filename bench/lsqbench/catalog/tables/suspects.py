@@ -8,10 +8,12 @@ import pyarrow.compute as pc
 
 from ...errors import UsageError
 from .columns import CATEGORY, Column
+from .spelling import SUMMARY
 
-TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 # A repeated negative value is far apart when this many standard deviations of the rest lie between it and them.
 FAR_APART = 3
+# So many of the lowest values may be codes, among a sample of about this size.
+MOST_CODES, SAMPLE = 3, 10_000
 NINES = re.compile(r"-(99+(\.9+)?|9\.9+)")
 
 
@@ -21,16 +23,20 @@ def refuse_totals(labels: Column, first_row: int) -> None:
         row = int(np.flatnonzero(np.asarray(labels.values.is_valid()))[-1])
         last = labels.values[row].as_py()
         word = labels.levels[last] if labels.levels else last
-        if TOTAL.fullmatch(word) and pc.index(labels.values, last).as_py() == row:
+        if SUMMARY.fullmatch(word) and pc.index(labels.values, last).as_py() == row:
             raise UsageError(f'row {first_row + row} ("{word}") looks like a row of totals. Delete it.')
 
 
 def refuse_codes(column: Column, values: np.ndarray) -> None:
     """A code for a missing value, such as -99.99, cannot be told from a measurement."""
-    lowest = values.min()
-    if lowest >= 0 or (count := np.count_nonzero(values == lowest)) < 2 or count == len(values):
-        return
-    rest, code = values[values != lowest].astype(float), str(lowest).removesuffix(".0")
+    lowest, counts = np.unique(values[:: 1 + len(values) // SAMPLE], return_counts=True)
+    for value in sorted({values.min(), *lowest[:MOST_CODES][counts[:MOST_CODES] > 1]}):
+        if value < 0 and (count := int(np.count_nonzero(values == value))) > 1 and value < lowest[-1]:
+            _refuse_if_apart(column, value, count, values[values > value].astype(float))
+
+
+def _refuse_if_apart(column: Column, lowest: np.number, count: int, rest: np.ndarray) -> None:
+    code = str(lowest).removesuffix(".0")
     has_spread = ((rest > rest.min()) & (rest < rest.max())).any()  # two or three values are a coding, such as -1, 0, 1
     is_apart = has_spread and rest.min() - lowest > FAR_APART * rest.std()
     if is_apart or (rest.min() >= 0 and NINES.fullmatch(code)):
