@@ -18,6 +18,13 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
+def test_it_takes_one_weight_for_all_rows_and_predicts_from_its_coefficients():
+    model = LinearRegression(alpha=4.0, fit_intercept=False).fit([[1.0], [1.0]], [3.0, 3.0], sample_weight=2.0)
+    assert model.coef_ == pytest.approx([1.5])
+    model.coef_ = np.array([10.0])
+    assert model.predict([[2.0]]) == pytest.approx([20])
+
+
 def test_it_stands_in_for_scikit_learn_in_a_pipeline_a_search_and_a_pickle():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"shop": rng.integers(30, size=400), "x": rng.standard_normal(400)})

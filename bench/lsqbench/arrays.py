@@ -118,7 +118,8 @@ def check_finite(name: str, values: Any, names: Sequence[str] = ()) -> None:
 def _from_objects(array: np.ndarray) -> np.ndarray:
     if any(isinstance(value, np.datetime64 | np.timedelta64) for value in array.flat):
         raise TypeError("it holds dates or times")
-    return array.astype(float)
+    is_whole = all(type(value) is int and abs(value) < 2**63 for value in array.flat)
+    return array.astype(np.int64 if is_whole else float)
 
 
 def _sparse(X: Any) -> Matrix:

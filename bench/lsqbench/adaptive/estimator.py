@@ -1,5 +1,6 @@
 """`fit` as a scikit-learn estimator."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,8 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
             X, y = validate_data(
                 self, X, y, accept_sparse="csr", multi_output=True, y_numeric=True, ensure_all_finite=False
             )
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(X.shape[0], sample_weight, float)
         self.result_ = fit(X, y, self.fit_intercept, sample_weight=sample_weight, alpha=self.alpha)
         self.coef_, self.intercept_ = self.result_.coefficients.T.copy(), self.result_.intercept
         return self
@@ -35,7 +38,8 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """A frame's columns are matched by name."""
         check_is_fitted(self)
         arrays.check_unmasked("X", X)
-        return self.result_.predict(X if _is_frame(X) else validate_data(self, X, accept_sparse="csr", reset=False))
+        X, _ = self.result_._matched(X if _is_frame(X) else validate_data(self, X, accept_sparse="csr", reset=False))
+        return X @ self.coef_.T + self.intercept_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

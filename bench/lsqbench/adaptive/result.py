@@ -78,6 +78,12 @@ class Fit:
 
     def predict(self, X: Any) -> np.ndarray:
         """A frame's columns are matched by name where the fit had names. With one predictor, X may be a vector."""
+        values, is_one_row = self._matched(X)
+        predicted = values @ self.coefficients + self.intercept
+        return predicted[0] if is_one_row else predicted
+
+    def _matched(self, X: Any) -> tuple[Any, bool]:
+        """X as a checked matrix with the columns in the fit's order, and whether it was given as a lone row."""
         X = arrays.as_frame(X)
         if self._names and hasattr(X, "columns") and tuple(map(str, X.columns)) != self._names:
             X = X[self._matching(list(X.columns))]
@@ -88,8 +94,7 @@ class Fit:
         if matrix.shape[1] != len(self.coefficients):
             raise UsageError(f"X has shape {matrix.shape}, but the model has {len(self.coefficients)} predictors.")
         arrays.check_finite("X", values := matrix.whole(), matrix.names)
-        predicted = values @ self.coefficients + self.intercept
-        return predicted[0] if is_one_row else predicted
+        return values, is_one_row
 
     def __repr__(self) -> str:
         return f"Fit(intercept={self.intercept!r}, coefficients={self.coefficients!r}, rank={self.rank})"

@@ -33,8 +33,8 @@ class Rows:
         (self.rows, self.features), self.targets, self.fit_intercept = X.shape, Y.shape[1], fit_intercept
         self.counted = self.rows if weights is None else int(np.count_nonzero(weights))
         self.parts: list[Any] = [column[:, None] for column in X.values] if X.is_in_columns else [X.values]
-        self.x_roundoff = U32 if all(part.dtype == np.float32 for part in self.parts) else U
-        self.y_roundoff = U32 if Y.dtype == np.float32 else U
+        self.x_roundoff = U32 if all(part.dtype.char == "f" for part in self.parts) else U
+        self.y_roundoff = U32 if Y.dtype.char == "f" else U
         self.is_float32 = self.x_roundoff == self.y_roundoff == U32
         self.origins = [origin(part, weights) if fit_intercept else None for part in (*self.parts, Y)]
         self._skips_unweighted = False
