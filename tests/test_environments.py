@@ -64,6 +64,19 @@ def test_the_working_copy_beside_a_solver_is_judged_and_not_an_installed_one(mon
     assert cells(run(["dev/mine.py"]))["mine"].status == "wrong"
 
 
+def test_a_library_that_states_no_version_has_that_of_its_distribution(monkeypatch):
+    plant("mylib", folder="site-packages")
+    write("site-packages/mylib-2.0.dist-info/METADATA", "Name: mylib\nVersion: 2.0\n")
+    monkeypatch.setenv("PYTHONPATH", str(Path("site-packages").absolute()), prepend=os.pathsep)
+    assert cells(run([write("mine.py", "from mylib import solve")]))["mine"].software.libraries["mylib"] == "2.0"
+
+
+def test_a_helper_that_is_edited_during_a_run_does_not_enter_it(monkeypatch, even_visits):
+    monkeypatch.setattr("lsqbench.timing.pool.RENEW_AFTER", 0)
+    plant("helpers", "open(__file__, 'w').write('solve = None'); return good(X, y)")
+    assert cells(run([write("solvers/mine.py", "from helpers import solve")], budget=1))["mine"].status == "ok"
+
+
 def test_a_datasets_imports_are_not_held_to_the_timeout():
     write("heavy.py", "import time; time.sleep(3)")
     write("data.py", "import heavy\n" + MAKE.format("pass"))

@@ -99,6 +99,12 @@ def test_a_clock_that_is_mostly_lowered_does_not_count_against_a_solver_that_com
     assert case.cells[0].seconds == pytest.approx(seconds)
 
 
+def test_one_short_loop_that_missed_the_slow_calls_is_not_the_time():
+    samples = [Sample("a", 1e-4, 1, 1.0), *[Sample("a", 3e-4, 10, 1.0)] * 8]
+    (case,) = made_up_run([made_up_case([(made_up_cell("a", 1)[0], samples)])]).cases
+    assert case.cells[0].seconds == 3e-4
+
+
 def test_a_longer_budget_buys_narrower_intervals():
     short, long = (
         statistics.median(c.cells[0].time.high / c.cells[0].time.low for c in races(0.05, b)) for b in (0.8, 4.0)

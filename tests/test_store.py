@@ -1,6 +1,7 @@
 """Interrupted, resumed, old and damaged runs."""
 
 import json
+import os
 import resource
 import shutil
 import signal
@@ -12,13 +13,29 @@ from unittest import mock
 import pandas as pd
 import psutil
 import pytest
-from support import COMMAND, ROOT, cli, eventually, plant, run, unwrapped, write
+from msgspec.structs import replace
+from support import (
+    COMMAND,
+    ROOT,
+    cli,
+    eventually,
+    made_up_case,
+    made_up_cell,
+    manifest_of,
+    plant,
+    run,
+    unwrapped,
+    write,
+)
 
 import lsqbench
 from lsqbench import UsageError
 from lsqbench.report import summary
 from lsqbench.runner import loop, machine
 from lsqbench.store import folder as store
+from lsqbench.store.cases import run_of
+from lsqbench.store.log import Log
+from lsqbench.store.records import Sample, Stage, Visit
 
 FORMAT_1, FORMAT_2 = ROOT / "tests" / "format-1", ROOT / "tests" / "format-2"
 SMALL = [
@@ -145,6 +162,48 @@ def test_an_added_solver_is_sampled_beside_its_neighbours_which_keep_their_times
     ]
     assert visits.count({"mine", "lstsq", "svd"}) > len(visits) / 2
     assert len(result.agreement) == 6
+
+
+@pytest.fixture
+def project(monkeypatch):
+    """A solver whose code is in a package elsewhere, and partly imported only on large data."""
+    monkeypatch.setenv("PYTHONPATH", str(Path("src").absolute()), prepend=os.pathsep)
+    write("src/proj/__init__.py", "")
+    plant("mine", "if len(y) > 150: from proj.big import solve; return solve(X, y)\nreturn good(X, y)")
+    plant("big", folder="src/proj")
+    return lambda: plant("big", "return np.zeros(3)  # edited", folder="src/proj")
+
+
+def test_a_stored_solver_keeps_its_result_when_it_has_since_changed(project, even_visits):
+    before = run(["mine", "lstsq"], out="run").summary
+    project()
+    after = lsqbench.run(["qr"], add_to="run", budget=2, plots=False).summary
+    assert after[:2][["status", "seconds", "digits"]].equals(before[["status", "seconds", "digits"]])
+
+
+def test_the_gate_and_resume_see_a_change_in_a_module_that_is_imported_late(project):
+    run(["mine", "lstsq"], rows=[100, 200], out="old")
+    unended = shutil.copytree("old", "unended") + "/measurements.jsonl"
+    Path(unended).write_text("".join(Path(unended).read_text().splitlines(True)[:-1]))
+    Path("unended/run.json").write_text(Path("unended/run.json").read_text().replace("0.01", "30"))
+    assert "interrupted" in repr(lsqbench.compare("old", "unended", plots=False))
+    project()
+    run(["mine", "lstsq"], rows=[100, 200], out="new")
+    assert lsqbench.compare("old", "new", plots=False).exit_status == 1
+    with pytest.raises(UsageError, match=r"proj\.big changed"):
+        lsqbench.run(resume="unended", plots=False)
+
+
+def test_an_added_solver_takes_its_place_by_the_visits_that_it_shares():
+    key, facts, _ = made_up_case([])
+    manifest = replace(manifest_of([key], ["old", "new"]), stages=(Stage(("old",), 1), Stage(("new",), 1)))
+    visits = []
+    for stage, times in enumerate([{"old": 2e-4}, {"old": 4e-4, "new": 3e-4}]):
+        samples = tuple(Sample(name, seconds, 1, 1.0) for name, seconds in times.items())
+        first = {"facts": facts, "outcomes": (made_up_cell([*times][-1], 1)[0],)}
+        visits += [Visit(0, samples, n, stage=stage, **({} if n else first)) for n in range(40)]
+    (case,) = run_of(Log(manifest, visits)).cases
+    assert ([cell.solver for cell in case.correct], case.winners) == (["new", "old"], ["new"])
 
 
 def test_adding_is_refused_if_the_data_or_the_machine_differ(monkeypatch):

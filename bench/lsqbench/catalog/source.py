@@ -63,6 +63,11 @@ class Source:
     def digest(self) -> str:
         return hashlib.sha256(b"\0".join(self.files.values())).hexdigest()[:16]
 
+    def is_edited(self) -> bool:
+        with suppress(UsageError):
+            return Source.read(self.path).files != self.files
+        return True
+
     def constant(self, name: str) -> Any:
         """The value that the file gives a name at its top level, or None."""
         for node in reversed(list(_top_level(self.tree))):

@@ -72,6 +72,10 @@ def _outcome(comparison: Comparison) -> list[str]:
             lines.append(f"Worse: {now.solver} on {where} was {was.status} and is {now.status}. {now.message}")
     if not new.is_whole:
         lines.append(f"The new run is unfinished: {len(new.cases)} of {len(new.manifest.cases)} cases.")
+    elif not new.is_finished:
+        lines.append("The new run is unfinished: it was interrupted. Finish it with --resume.")
+    if not comparison.changes:
+        lines.append("The runs share no cell, so there is nothing to compare.")
     if missing := [*comparison.missing_solvers, *(label(old, case) for case in comparison.missing_cases)]:
         lines.append(f"Missing from the new run: {'; '.join(missing)}.")
     if not lines and comparison.undecided:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from ..status import Status
 from ..store.cases import Case, Cell, Run
+from ..store.records import Software
 from ..timing import stats
 from ..timing.stats import Interval
 
@@ -81,7 +82,7 @@ class Comparison:
     @property
     def exit_status(self) -> int:
         """0 if the new run passes, 1 if it fails, and 3 if the runs were too disturbed to tell."""
-        if self.faults or self.missing_solvers or self.missing_cases or not self.new.is_whole:
+        if self.faults or self.missing_solvers or self.missing_cases or not (self.new.is_finished and self.changes):
             return 1
         return 3 if self.undecided else 0
 
@@ -126,16 +127,17 @@ def compare(old: Run, new: Run, threshold: float) -> Comparison:
 
 
 def _changed_solvers(old: Run, new: Run) -> set[str]:
-    def libraries(run: Run, name: str) -> dict[str, str]:
+    def software(run: Run, name: str) -> Software:
         cells = (case.cell(name) for case in run.cases)
-        return next((cell.software.libraries for cell in cells if cell and cell.software.libraries), {})
+        return Software(name, libraries={k: v for cell in cells if cell for k, v in cell.software.libraries.items()})
 
-    return {
-        name
-        for name, identity in new.identities.items()
-        if name in old.identities
-        and (identity.digest, libraries(new, name)) != (old.identities[name].digest, libraries(old, name))
-    }
+    def has_changed(name: str) -> bool:
+        """One that has stopped loading tells no libraries, and one of them is the likely cause."""
+        before, now = software(old, name), software(new, name)
+        is_edited = old.identities[name].digest != new.identities[name].digest
+        return is_edited or bool(now.changed_since(before)) or bool(before.libraries) != bool(now.libraries)
+
+    return set(filter(has_changed, new.identities.keys() & old.identities.keys()))
 
 
 def _net_ratio(pair: Pair, drifts: list[float]) -> Interval | None:

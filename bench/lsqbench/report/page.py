@@ -22,7 +22,9 @@ def render(run: Run, pictures: Sequence[Path]) -> str:
         faults[case].append(cell)
     libraries: dict[str, set[str]] = defaultdict(set)
     for software in (cell.software for case in run.cases for cell in case.cells):
-        libraries[software.family] |= {f"{name} {version}" for name, version in software.libraries.items()}
+        libraries[software.family] |= {
+            f"{name} {version}" for name, version in software.libraries.items() if "." not in name
+        }
         libraries[software.family] |= {f"{pool.library} {pool.kernel}".strip() for pool in software.pools}
         libraries[software.family] |= {software.device} - {""}
     sweeps = [series for series in by_size(run) if series.is_sweep]

@@ -34,7 +34,7 @@ def standings(run: Run) -> list[Standing]:
         found.append(
             Standing(
                 family,
-                [cell.seconds / base.seconds for case, cell in correct if (base := reference(run, case))],
+                [case.factor(cell, base) for case, cell in correct if (base := reference(run, case))],
                 len(ran),
                 len(correct),
                 [(case, cell) for case, cell in ran if cell.status is not Status.OK],

@@ -63,7 +63,7 @@ def details(run: Run, case: Case) -> Table:
         "solver": lambda cell: cell.solver,
         "time": lambda cell: _time(case, cell),
         "±": _margin,
-        _ratio_title(run): lambda cell: text.versus(cell.seconds / base.seconds) if base and cell.time else "",
+        _ratio_title(run): lambda cell: text.versus(case.factor(cell, base)) if base and cell.time else "",
         "digits": lambda cell: text.digits(cell.digits),
         "LRE": lambda cell: text.digits(cell.outcome.certified_digits),
         "memory": lambda cell: text.size(cell.outcome.peak_bytes),

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
+from ..errors import UsageError, listed
 from ..store.log import Log
 from ..store.records import End, Visit
 from ..timing.worker import Worker
@@ -51,5 +52,11 @@ def complete(log: Log, visits: Visits, clock: Clock, keep: Callable[[Visit | End
 
 
 def local(plan: Plan, log: Log, pool: Pool) -> Visits:
+    """A resumed run stops before it stores a visit of code that has changed, which only a worker can tell."""
+    families = {log.manifest.solvers[name].family for name in log.manifest.stages[-1].solvers}
+    stored = {family: software for (family, _), software in log.software.items() if family in families}
     while request := schedule.next_visit(plan, log):
-        yield measure(request, pool)
+        visit = measure(request, pool)
+        if changed := [name for now in visit.software for name in now.changed_since(stored.get(now.family, now))]:
+            raise UsageError(f"cannot resume: {listed(dict.fromkeys(changed))} changed. Start a new run.")
+        yield visit

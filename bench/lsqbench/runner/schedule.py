@@ -116,7 +116,7 @@ def _later_visit(plan: Plan, log: Log, case: int, round: int, due: dict[str, flo
     solvers = [
         solver for solver in sorted(due, key=lambda name: (due[name], tallies[name].best)) if due[solver] <= round
     ]
-    earlier = plan.neighbours - set(log.manifest.stages[-1].solvers)
+    earlier = plan.neighbours - set(log.manifest.stages[-1].solvers) - log.lost
     stored = [name for name, tally in tallies.items() if name in earlier and tally.is_timed]
     for solver in [solver for solver in solvers if tallies[solver].is_timed]:
         solvers += sorted(stored, key=lambda name: abs(math.log(tallies[name].best / tallies[solver].best)))[

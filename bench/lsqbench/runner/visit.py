@@ -144,6 +144,7 @@ class _Stay:
     def _first_call(self) -> protocol.Called:
         called = self._ask_for_time(protocol.Call(self.cell))
         self._record(called.timing, cold=True)
+        self.worker.is_described &= not called.loaded_code
         self.worker.warm.add((self.request.case, self.turn.solver))
         if not self.turn.outcome:
             self.outcome = replace(

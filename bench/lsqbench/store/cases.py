@@ -3,7 +3,7 @@
 import math
 import statistics
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 
 from ..catalog.solvers import Identity
 from ..status import Status
@@ -71,7 +71,8 @@ class Case:
     @cached_property
     def correct(self) -> list[Cell]:
         """The ok cells, fastest first."""
-        return sorted((cell for cell in self.cells if cell.status is Status.OK), key=lambda cell: cell.seconds)
+        order = cmp_to_key(lambda a, b: -1 if self.factor(a, b) < 1 else 1)  # type: ignore[arg-type]
+        return sorted((cell for cell in self.cells if cell.status is Status.OK), key=order)
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -81,6 +82,11 @@ class Case:
     @property
     def winners(self) -> list[str]:
         return [solver for solver, place in self.places.items() if place == 1]
+
+    def factor(self, cell: Cell, base: Cell) -> float:
+        """One time over another. Where one was added on another day, the visits that they share decide."""
+        is_apart = cell.series and base.series and cell.series.stage != base.series.stage
+        return self.ratio(cell, base).middle if is_apart else cell.seconds / base.seconds
 
     def ratio(self, cell: Cell, base: Cell) -> Interval:
         """How many times longer one timed cell takes than another."""
@@ -108,6 +114,10 @@ class Run:
     @property
     def is_whole(self) -> bool:
         return len(self.cases) == len(self.manifest.cases)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.is_whole and (self.end is not None or self.manifest.format == 1)
 
     @cached_property
     def measured(self) -> tuple[Case, ...]:

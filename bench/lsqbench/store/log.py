@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from .records import End, Facts, Manifest, Outcome, Sample, Software, Visit
 
 
@@ -40,6 +42,7 @@ class Log:
         self.tallies: list[dict[str, Tally]] = [{} for _ in manifest.cases]
         self.software: dict[tuple[str, int], Software] = {}  # by solver and thread count
         self.agreement: list[dict[tuple[str, str], float]] = [{} for _ in manifest.cases]
+        self.lost: set[str] = set()  # solvers of earlier stages that failed or had changed, when run as neighbours
         for entry in entries:
             self.add(entry)
 
@@ -57,6 +60,7 @@ class Log:
         if isinstance(entry, End):
             return
         tallies = self.tallies[entry.case]
+        entry = self._without_neighbours_news(entry) if entry.stage else entry
         if entry.facts:
             self.facts[entry.case] = entry.facts
         if entry.case not in self.facts:
@@ -69,6 +73,25 @@ class Log:
         if any(outcome.is_timed and not tallies[outcome.solver].samples for outcome in entry.outcomes):
             raise LookupError(entry.case)
         for software in entry.software:
-            self.software.setdefault((software.family, self.manifest.cases[entry.case].threads), software)
+            key = software.family, self.manifest.cases[entry.case].threads
+            first = self.software.get(key, software)
+            self.software[key] = replace(first, libraries=software.libraries | first.libraries)
         self.agreement[entry.case] |= {(a, b): digits for a, b, digits in entry.agreement}
         self.visits.append(entry)
+
+    def _without_neighbours_news(self, visit: Visit) -> Visit:
+        """A stored solver keeps its result. As a neighbour it gives only samples, and only while it is as it was."""
+        own, solvers = set(self.manifest.stages[visit.stage].solvers), self.manifest.solvers
+        threads, tallies = self.manifest.cases[visit.case].threads, self.tallies[visit.case]
+        for software in visit.software:
+            if software.changed_since(self.software.get((software.family, threads), software)):
+                self.lost |= {name for name in solvers if solvers[name].family == software.family} - own
+        for outcome in visit.outcomes:
+            if outcome.solver not in own and outcome.status is not tallies[outcome.solver].outcome.status:
+                self.lost.add(outcome.solver)
+        return replace(
+            visit,
+            samples=tuple(sample for sample in visit.samples if sample.solver not in self.lost),
+            outcomes=tuple(outcome for outcome in visit.outcomes if outcome.solver in own),
+            agreement=tuple(pair for pair in visit.agreement if own & {*pair} and not self.lost & {*pair}),
+        )

@@ -5,6 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from msgspec import structs
 
@@ -85,7 +86,10 @@ class Moods:
         """For one case's cells. A cell's steadiest neighbour shows how much of its jitter is the machine's."""
         found = {}
         for name, every in cells.items():
-            samples = _warm({visit: self._at_top_clock(visit, sample) for visit, sample in every.items()})
+            samples: dict[int, Sample] = {}
+            for _, visits in groupby(every, lambda visit: self._log.visits[visit].stage):
+                counted = _long_enough(_warm({visit: every[visit] for visit in visits}))
+                samples |= {visit: self._at_top_clock(visit, sample) for visit, sample in counted.items()}
             calm = {visit for visit, sample in samples.items() if self._is_calm(visit, sample)}
             scatter = self._scatter(min(sample.seconds for sample in samples.values()))
             found[name] = Series(samples, calm, self._log.visits[min(every)].stage, scatter)
@@ -140,3 +144,9 @@ def _warm(samples: dict[int, Sample]) -> dict[int, Sample]:
     slowest = max((sample.seconds for sample in warm), default=math.inf)
     has_loops = any(sample.calls > 1 for sample in warm)
     return {v: s for v, s in samples.items() if not s.cold or (s.seconds <= slowest and not has_loops)}
+
+
+def _long_enough(samples: dict[int, Sample]) -> dict[int, Sample]:
+    """An early loop that was sized by a slow call is short, and may have met none of an uneven solver's slow calls."""
+    usual = statistics.median_low(sample.calls for sample in samples.values())
+    return {visit: sample for visit, sample in samples.items() if 2 * sample.calls >= usual}

@@ -137,6 +137,10 @@ class Software(Struct, frozen=True, omit_defaults=True):
     libraries: dict[str, str] = {}
     pools: tuple[ThreadPool, ...] = ()
 
+    def changed_since(self, before: "Software") -> list[str]:
+        """Of the libraries and modules that both had imported. Which those are depends on the cases that ran."""
+        return [name for name, version in self.libraries.items() if before.libraries.get(name, version) != version]
+
 
 class Sample(Struct, frozen=True, array_like=True, omit_defaults=True):
     solver: str

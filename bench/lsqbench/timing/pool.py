@@ -1,5 +1,6 @@
 """The workers of a run: one for each solver and thread count, and one that makes data."""
 
+import math
 import resource
 import sys
 import time
@@ -35,7 +36,7 @@ class SolverWorker(Worker):
         super().__init__("_lsqbench", "child.solver", threads, seed, variant.python)
         by_value = protocol.Code("", variant.pickled, search_path=tuple(sys.path))
         self.send(protocol.Load(code_of(variant.source) if variant.source else by_value))
-        self.generation = generation
+        self.generation, self.source = generation, variant.source
         self.loaded: protocol.Loaded | Failure | None = None
         self.cases: set[int] = set()  # those that it holds
         self.warm: set[tuple[int, str]] = set()  # the cells that it has called
@@ -65,7 +66,11 @@ class SolverWorker(Worker):
         """Whether to replace it. A solver that did not load is not tried again."""
         if isinstance(self.loaded, Failure):
             return False
-        return not self.alive or self.working_seconds > RENEW_AFTER * self.warming_seconds
+        is_due = self.alive and self.working_seconds > RENEW_AFTER * self.warming_seconds
+        if is_due and self.source and self.source.helpers and self.source.is_edited():
+            self.warming_seconds = math.inf  # a new worker would import the edited helpers
+            return False
+        return is_due or not self.alive
 
 
 class Workers:

@@ -57,6 +57,8 @@ class Worker:
 
     def ask(self, request: Request[Reply], timeout: float, fd: int | None = None) -> Reply:
         """Raises Failure if there is no reply, or if the reply reports one."""
+        if not self.alive:
+            raise Failure(Status.CRASHED, "Its process ended during an earlier request.")
         self.send(request, fd)
         return cast(Reply, self.receive(timeout))
 

@@ -80,7 +80,7 @@ def profile(run: Run) -> Figure:
     ratios = {}
     for family in ranking.families(run):
         cells = [(case, ranking.best_variant(run, case, family)) for case in cases]
-        if own := sorted(cell.seconds / case.correct[0].seconds for case, cell in cells if cell.status is Status.OK):
+        if own := sorted(case.factor(cell, case.correct[0]) for case, cell in cells if cell.status is Status.OK):
             ratios[family] = own
     note = "Upper left is better. A curve stops short of 100% by the cases that its solver got wrong or did not run."
     figure, axes = style.canvas(

@@ -6,28 +6,33 @@ import hashlib
 import platform
 import sys
 import sysconfig
+from importlib import metadata
 from pathlib import Path
 
 from .protocol import ThreadPool
 
 
 def libraries() -> dict[str, str]:
-    """The version of each imported library. Code that is not installed has no reliable one, and is hashed."""
-    found = {"python": platform.python_version()}
-    local: dict[str, bytes] = {}
-    stdlib = sysconfig.get_path("stdlib")
+    """The version of each imported library. Code that is not installed has no reliable one: each module is hashed."""
+    found, stdlib = {"python": platform.python_version()}, sysconfig.get_path("stdlib")
     for name, module in sorted(sys.modules.copy().items()):
         attributes = getattr(module, "__dict__", {})
         file, version = attributes.get("__file__"), attributes.get("__version__")
         if not isinstance(file, str) or name.startswith(("_lsqbench", "__m")):
             continue
         if "-packages" in file:
-            if "." not in name and isinstance(version, str):
-                found[name] = str(version)
+            if "." not in name and (version := str(version) if isinstance(version, str) else _installed_version(name)):
+                found[name] = version
         elif not file.startswith(stdlib) and Path(file).is_file():
-            top = name.partition(".")[0]
-            local[top] = hashlib.sha256(local.get(top, b"") + Path(file).read_bytes()).digest()
-    return found | {name: digest.hex()[:16] for name, digest in local.items()}
+            found[name] = hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16]
+    return found
+
+
+def _installed_version(name: str) -> str:
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return ""
 
 
 def thread_pools() -> list[ThreadPool]:
