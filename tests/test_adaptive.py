@@ -378,3 +378,24 @@ print(["llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in ke
         python(script, NUMBA_CPU_NAME="sandybridge", NUMBA_CPU_FEATURES="", NUMBA_CACHE_DIR=str(tmp_path))
         == "[False, False, False]\n"
     )
+
+
+@pytest.mark.parametrize("lanes", [4, 8])
+def test_the_gram_pass_is_right_for_registers_of_either_width(lanes, tmp_path):
+    script = f"""
+import numpy as np
+from lsqbench.adaptive import gram, simd
+simd.REGISTER = gram.REGISTER = {lanes}
+gram.ROWS_A_REGISTER = {lanes // 4}
+rng, wrong = np.random.default_rng(0), []
+for rows in (1, 2, 3, 5, 127, 130, 515):
+    for features in (4, 5, 11, 17, 30):
+        for order in "CF":
+            X = np.array(rng.integers(-9, 10, (rows, features)), float, order=order)
+            sums = gram.gram(X, np.ones((rows, 1)), np.zeros(0), np.zeros(features + 4), False)
+            i, j = np.triu_indices(features)
+            found = sums[(j // 4) * (j // 4 + 1) // 2 + i // 4, 4 * (i % 4) + j % 4]
+            wrong += [] if np.array_equal(found, (X.T @ X)[i, j]) else [(rows, features, order)]
+print(wrong)
+"""
+    assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "[]\n"

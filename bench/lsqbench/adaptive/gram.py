@@ -11,7 +11,7 @@ from numba import types
 
 from . import pairs
 from .jit import MATRIX, OWN_MATRIX, OWN_VECTOR, VECTOR, helper, kernel
-from .simd import filled, load, muladd, part, prefetch, repeated, store, tiled, total, vector
+from .simd import REGISTER, filled, folded, load, muladd, part, prefetch, repeated, spread, store, total, vector
 from .tiles import BLOCK, HIGH, LOW, SPARE_ROWS, TILE, block, pack
 
 CACHE_LINE = 64
@@ -19,6 +19,7 @@ CACHE_LINE = 64
 SHIFT_ROWS = 16
 # The rows of `narrow`: a tile's roots of the weights, its lone target times those, and room to add up lanes.
 ROOTS, TARGET, LANES = range(3)
+ROWS_A_REGISTER = REGISTER // 4
 Three = tuple[Any, Any, Any]
 
 
@@ -83,17 +84,27 @@ def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: b
 
 
 @helper
-def _add_one_block(tile: np.ndarray, count: int, sums: np.ndarray, i: int, j: int) -> None:
-    even = odd = filled(0.0, 16)
-    for r in range(0, count, 2):
-        even = muladd(repeated(tile, (i, r, 0), 16), tiled(tile, (j, r, 0), 16), even)
-        odd = muladd(repeated(tile, (i, r + 1, 0), 16), tiled(tile, (j, r + 1, 0), 16), odd)
-    add(sums, block(i, j), even + odd)
+def _add_block(sums: np.ndarray, at: int, a: Any, b: Any, c: Any, d: Any) -> None:
+    """From a register of sums for each column of the left panel."""
+    add(sums, at, vector((folded(a), folded(b), folded(c), folded(d))))
 
 
 @helper
-def _plus_products(sums: Three, value: float, rights: Three) -> Three:
-    left = filled(value, 4)
+def _add_one_block(tile: np.ndarray, count: int, sums: np.ndarray, i: int, j: int) -> None:
+    """Alternate rows have sums of their own, so that none waits for the last."""
+    a = b = c = d = e = f = g = h = filled(0.0, REGISTER)
+    for r in range(0, count, 2 * ROWS_A_REGISTER):
+        left, right = (i, r, 0), load(tile, (j, r, 0), REGISTER)
+        a, b = muladd(spread(tile, left, 0), right, a), muladd(spread(tile, left, 1), right, b)
+        c, d = muladd(spread(tile, left, 2), right, c), muladd(spread(tile, left, 3), right, d)
+        left, right = (i, r + ROWS_A_REGISTER, 0), load(tile, (j, r + ROWS_A_REGISTER, 0), REGISTER)
+        e, f = muladd(spread(tile, left, 0), right, e), muladd(spread(tile, left, 1), right, f)
+        g, h = muladd(spread(tile, left, 2), right, g), muladd(spread(tile, left, 3), right, h)
+    _add_block(sums, block(i, j), a + e, b + f, c + g, d + h)
+
+
+@helper
+def _plus_products(sums: Three, left: Any, rights: Three) -> Three:
     return muladd(left, rights[0], sums[0]), muladd(left, rights[1], sums[1]), muladd(left, rights[2], sums[2])
 
 
@@ -101,23 +112,30 @@ def _plus_products(sums: Three, value: float, rights: Three) -> Three:
 def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray, following: int) -> None:
     """Three blocks at a time: twelve independent sums keep the multipliers busy. Meanwhile the next rows arrive."""
     x_panels, ahead, end = (X.shape[1] + 3) >> 2, 0, count * X.strides[0] if X.strides[0] > X.strides[1] else 0
-    zero = filled(0.0, 4)
+    zero = filled(0.0, REGISTER)
     for j in range(len(tile) - 1, -1, -3):
         for i in range(j - 1):
             if x_panels <= i < j - 2:  # products of different targets are of no use
                 continue
             a = b = c = d = zero, zero, zero
             step = CACHE_LINE if ahead < end else 0
-            for r in range(count):
-                prefetch(X, (following, 0), ahead)
-                ahead += step
+            for r in range(0, count, ROWS_A_REGISTER):
+                for _ in range(ROWS_A_REGISTER):
+                    prefetch(X, (following, 0), ahead)
+                    ahead += step
                 # Column by column, which is the one order in which all of it fits sixteen registers.
-                rights = load(tile, (j, r, 0), 4), load(tile, (j - 1, r, 0), 4), load(tile, (j - 2, r, 0), 4)
-                a, b = _plus_products(a, tile[i, r, 0], rights), _plus_products(b, tile[i, r, 1], rights)
-                c, d = _plus_products(c, tile[i, r, 2], rights), _plus_products(d, tile[i, r, 3], rights)
-            add(sums, block(i, j), vector((a[0], b[0], c[0], d[0])))
-            add(sums, block(i, j - 1), vector((a[1], b[1], c[1], d[1])))
-            add(sums, block(i, j - 2), vector((a[2], b[2], c[2], d[2])))
+                rights = (
+                    load(tile, (j, r, 0), REGISTER),
+                    load(tile, (j - 1, r, 0), REGISTER),
+                    load(tile, (j - 2, r, 0), REGISTER),
+                )
+                a = _plus_products(a, spread(tile, (i, r, 0), 0), rights)
+                b = _plus_products(b, spread(tile, (i, r, 0), 1), rights)
+                c = _plus_products(c, spread(tile, (i, r, 0), 2), rights)
+                d = _plus_products(d, spread(tile, (i, r, 0), 3), rights)
+            _add_block(sums, block(i, j), a[0], b[0], c[0], d[0])
+            _add_block(sums, block(i, j - 1), a[1], b[1], c[1], d[1])
+            _add_block(sums, block(i, j - 2), a[2], b[2], c[2], d[2])
         for corner in range(3 if j else 1):  # (j, j), (j - 1, j) and (j - 1, j - 1)
             _add_one_block(tile, count, sums, j - (corner > 0), j - (corner > 1))
 
@@ -128,13 +146,14 @@ def gram(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, shift: np.ndarray, f
     (rows, features), is_weighted = X.shape, len(weights) > 0
     used = packed_columns(features, Y.shape[1])
     panels, step = (used + 3) >> 2, tile_rows(used)
-    height, width = (rows if rows < step else step) + SPARE_ROWS, (rows if rows < step else step) + 32 & ~3
+    height, width = (rows if rows < step else step) + SPARE_ROWS & ~1, (rows if rows < step else step) + 32 & ~7
     # One allocation: several large ones would be handed back to the system, and fetched again, on every call.
     blocks = block(panels, panels) + 1
     sizes = BLOCK * blocks, 3 * width, 4 * panels * height
-    memory = np.zeros(sizes[0] + sizes[1] + sizes[2])
-    sums, narrow = part(memory, 0, (blocks, BLOCK)), part(memory, sizes[0], (3, width))
-    tile = part(memory, sizes[0] + sizes[1], (panels, height, 4))
+    memory = np.zeros(sizes[0] + sizes[1] + sizes[2] + 8)
+    at = (-np.intp(memory.ctypes.data) & CACHE_LINE - 1) >> 3  # a load across two cache lines costs two
+    sums, narrow = part(memory, at, (blocks, BLOCK)), part(memory, at + sizes[0], (3, width))
+    tile = part(memory, at + sizes[0] + sizes[1], (panels, height, 4))
     if finds_shift:
         find_shift(X, Y, shift)
     for start in range(0, rows, step):

@@ -6,15 +6,19 @@ vectors keep the order. LLVM maps them to whatever registers the CPU has.
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 DOUBLE, INDEX = ir.DoubleType(), ir.IntType(32)
+# The numbers that one register holds, on the CPU that Numba compiles for.
+REGISTER = 8 if "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES) else 4
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -148,6 +152,35 @@ def repeated(context: Any, builder: Any, call: Any, array: Any, index: Any, _lan
     address = _address(context, builder, call, array, index)
     scalars = [builder.load(builder.gep(address, [INDEX(i)])) for i in range(call.return_type.lanes // 4)]
     return _assembled(builder, [scalar for scalar in scalars for _ in range(4)])
+
+
+@_operation(lambda *kinds: _of_lanes(*kinds) and Vector(REGISTER))
+def spread(context: Any, builder: Any, call: Any, array: Any, index: Any, _lane: Any) -> Any:
+    """A register's worth from array[index] on, where one of each four stands for all: b b b b f f f f."""
+    address, lane = _address(context, builder, call, array, index), call.args[2].literal_value
+    if REGISTER == 4:  # one number can be loaded straight into every lane
+        return _assembled(builder, [builder.load(builder.gep(address, [INDEX(lane)]))] * 4)
+    numbers = builder.load(builder.bitcast(address, ir.VectorType(DOUBLE, REGISTER).as_pointer()), align=1)
+    return _shuffled(builder, numbers, [(k & ~3) + lane for k in range(REGISTER)])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def folded(_: Any, kind: Any) -> Any:
+    """The sum of a vector's groups of four lanes."""
+
+    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        return reduce(
+            builder.fadd, [_shuffled(builder, values[0], [*range(k, k + 4)]) for k in range(0, kind.lanes, 4)]
+        )
+
+    return Vector(4)(kind), write
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def transposed(_: Any, kind: Any) -> Any:
+    """Sixteen lanes, taken as a 4 × 4 matrix."""
+    order = [4 * j + i for i in range(4) for j in range(4)]
+    return kind(kind), lambda context, builder, call, values: _shuffled(builder, values[0], order)
 
 
 @_operation(_of_lanes)

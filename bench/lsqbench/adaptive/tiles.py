@@ -9,7 +9,7 @@ import numpy as np
 
 from . import pairs
 from .jit import helper
-from .simd import load, store, vector
+from .simd import load, store, tiled, transposed, vector
 
 # Four panels of this many rows fit the first-level cache, and a float64 sum this short errs by about 3u.
 TILE = 128
@@ -60,7 +60,12 @@ def pack(X: np.ndarray, Y: np.ndarray, start: int, count: int, shift: np.ndarray
         if A.strides[1] == 8 and (a + 4 <= A.shape[1] or (may_overrun and a + used - j <= A.shape[1])):
             for r in range(count):
                 store(tile, (j >> 2, r, 0), load(A, (start + r, a), 4) - by)
-        else:
-            for r in range(count):
-                row = np.uint64(start + r)
-                store(tile, (j >> 2, r, 0), vector((A[row, a], B[row, b], C[row, c], D[row, d])) - by)
+            continue
+        in_fours = count & ~3 if A.strides[0] == D.strides[0] == 8 else 0  # where columns have no gaps, as in a frame
+        for r in range(0, in_fours, 4):
+            at = start + r
+            columns = load(A, (at, a), 4), load(B, (at, b), 4), load(C, (at, c), 4), load(D, (at, d), 4)
+            store(tile, (j >> 2, r, 0), transposed(vector(columns)) - tiled(shift, (j,), 16))
+        for r in range(in_fours, count):
+            row = np.uint64(start + r)
+            store(tile, (j >> 2, r, 0), vector((A[row, a], B[row, b], C[row, c], D[row, d])) - by)
