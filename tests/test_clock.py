@@ -26,9 +26,30 @@ class Fake:
         return clock.sample(self.solve, None, None, keep, seconds, length, size)
 
 
+def test_the_stretches_in_which_a_neighbour_was_busy_do_not_count(monkeypatch):
+    fake = Fake(monkeypatch, 1e-5)
+    slowness = lambda: 1.0 if 2e-3 < fake.now < 2.6e-3 else 1.7  # noqa: E731
+    monkeypatch.setattr(clock, "pulse", lambda: 3e-6 * slowness())
+    fake.times = (1e-5 * slowness() for _ in itertools.count())
+    timing, answers = fake.sample(1e-5, length=0.002)
+    assert (timing.seconds, timing.pulse) == pytest.approx((1e-5, 3e-6))
+    assert len(answers) == fake.calls
+
+
+def test_a_solvers_slow_call_counts_though_a_neighbour_was_busy_during_it(monkeypatch):
+    fake = Fake(monkeypatch, *[1e-4] * 9, 2.1e-3)
+    monkeypatch.setattr(clock, "pulse", lambda: 3e-6 if fake.calls % 10 else 5e-6)
+    assert clock.watched(fake.solve, None, None, int, 1, 10).timing.seconds == pytest.approx(3e-4)
+
+
+def test_a_call_of_much_code_is_timed_once_the_core_knows_it(monkeypatch):
+    fake = Fake(monkeypatch, 9e-4, 6e-4, 5e-4, 4.6e-4, 4.4e-4, *[4e-4] * 100)
+    assert fake.sample(4e-4).timing.seconds == pytest.approx(4e-4)
+
+
 def test_a_sample_is_the_mean_of_its_loop_and_never_the_best_call(monkeypatch):
-    timing, _ = Fake(monkeypatch, 50e-6, 50e-6, 50e-6, 1e-3).sample(50e-6)
-    assert (timing.calls, timing.seconds) == (20, pytest.approx(287.5e-6))
+    timing, _ = Fake(monkeypatch, 50e-6, 50e-6, 50e-6, 1e-3).sample(50e-6, length=0.003)
+    assert (timing.calls, timing.seconds) == (60, pytest.approx(287.5e-6))
 
 
 def test_the_warm_up_is_off_the_clock_but_its_answers_are_kept(monkeypatch):

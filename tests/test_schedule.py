@@ -41,8 +41,8 @@ class Host:
         noise = math.exp(abs(self.rng.gauss(0, 0.03))) * (1.45 if self.is_slow else 1) * (30 if is_crowded else 1)
         seconds = statistics.fmean(call() for _ in range(calls)) * self.bias(solver) * speed * noise
         self.now += 0.0005 + seconds * calls + (0.0008 + seconds if seconds < 0.02 and not cold else 0)
-        pulse = speed * (1.3 if self.is_slow and self.rng.random() < 0.8 else 1)
-        return Sample(solver, seconds, calls, pulse, float(is_crowded), is_crowded, cold, None, pulse, 1.0)
+        pulse = speed * (1.6 if self.is_slow and self.rng.random() < 0.8 else 1)
+        return Sample(solver, seconds, calls, pulse, float(is_crowded), is_crowded, cold, None, 1.0)
 
 
 def simulate(solvers, host, budget=8.0, rows=(100,), cap=10, longest=0):
@@ -94,7 +94,7 @@ def test_intervals_hold_the_other_runs_and_twins_tie(seconds):
 def test_a_clock_that_is_mostly_lowered_does_not_count_against_a_solver_that_computes(computing, seconds):
     outcome, _ = made_up_cell("a", 1e-3)
     clocks = [1.0] * 3 + [1.08] * 97
-    samples = [Sample("a", 1.08e-3, 1, clock, quick_pulse=clock, computing=computing) for clock in clocks]
+    samples = [Sample("a", 1.08e-3, 1, clock, computing=computing) for clock in clocks]
     (case,) = made_up_run([made_up_case([(outcome, samples)])]).cases
     assert case.cells[0].seconds == pytest.approx(seconds)
 
@@ -152,6 +152,21 @@ def test_slow_losers_leave_time_to_settle_the_winner_where_the_user_set_no_budge
 def test_time_goes_to_close_races():
     (case,) = simulate({"best": 0.01, "second": 0.03, "a": 0.1, "b": 0.104, "alone": 0.13}, Host(0, 0), 20)[0].cases
     assert len(case.cell("a").samples) > 1.5 * len(case.cell("alone").samples)
+
+
+def test_a_cell_whose_samples_are_disturbed_is_sampled_more_often():
+    class Unlucky(Host):
+        def sample(self, solver, call, calls, cold):
+            self.slow_share, self.mood_ends = float(solver == "unlucky"), -1
+            return super().sample(solver, call, calls, cold)
+
+    _, log = simulate({"lucky": 1e-4, "unlucky": 1e-4}, Unlucky(0), 2)
+    assert len(log.tallies[0]["unlucky"].samples) > 2 * len(log.tallies[0]["lucky"].samples)
+
+
+def test_a_host_that_is_slow_nine_tenths_of_the_time_leaves_the_time_as_it_is():
+    cells = [simulate({"a": 1e-4}, Host(seed, 0.9), 40)[0].cases[0].cells[0] for seed in range(5)]
+    assert statistics.median(cell.seconds for cell in cells) == pytest.approx(1e-4, rel=0.05)
 
 
 def test_a_first_call_that_compiled_is_soon_replaced():

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ..status import Status
-from ..store.log import Log, Tally
+from ..store.log import DISTURBED_WORTH, Log, Tally
 from ..store.records import Outcome
-from ..timing.child.clock import LONG_CALL, WARM_UP
+from ..timing.child.clock import LONG_CALL, warm_up_seconds
 from . import forecast
 from .plan import Job, Limits
 
 # A loop lasts long enough for the budget to buy each cell about this many, within these bounds.
-LOOPS_A_CELL, SHORTEST_LOOP, LONGEST_LOOP = 400, 0.001, 0.02
+LOOPS_A_CELL, SHORTEST_LOOP, LONGEST_LOOP = 400, 0.002, 0.02
 # What a sample costs beyond its calls: waking the worker, the pulses and the messages.
 OVERHEAD = 0.0005
 # A cell whose samples cost k times as much gets k**-FAIRNESS as many. At 1, every cell would get the same time.
@@ -151,7 +151,7 @@ def _due(plan: Plan, log: Log, case: int) -> Iterator[tuple[str, float]]:
             is_doubted &= tally.outcome.status is Status.OK
             if _fits(log, making, _cost(expected if is_doubted and expected and tally.quiet else tally.latest, loop)):
                 step = ((making + _cost(tally.best, loop)) / _cost(0, loop)) ** FAIRNESS * _patience(tally, correct)
-                yield solver, 1 if is_doubted else (done + 0.5) * max(step, 1)
+                yield solver, 1 if is_doubted else (done + 0.5) * max(step, 1) / DISTURBED_WORTH
 
 
 def _patience(tally: Tally, correct: list[float]) -> float:
@@ -177,7 +177,7 @@ def _turn(tally: Tally) -> Turn:
 
 def _cost(seconds: float, loop: float) -> float:
     """Of one sample of calls that take `seconds`."""
-    return OVERHEAD + (seconds if seconds >= LONG_CALL else WARM_UP + seconds + max(loop, seconds))
+    return OVERHEAD + (seconds if seconds >= LONG_CALL else warm_up_seconds(seconds) + seconds + max(loop, seconds))
 
 
 def _fits(log: Log, before: float, cost: float) -> bool:

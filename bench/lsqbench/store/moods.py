@@ -10,17 +10,14 @@ from itertools import groupby
 from msgspec import structs
 
 from ..timing import stats
-from ..timing.crowd import HELD_UP
+from ..timing.child.clock import SLOW_PULSE
 from ..timing.stats import Estimate, Loop
 from .log import Log
 from .records import Sample
 
-# A busy neighbour on the same physical core slows the pulse by 20 to 40%; the core's own clock wanders by 10%.
-SLOW_PULSE = 1.15
-# A longer loop spans many moods, and the pulse at its ends says little of it.
-LONGEST_FOR_A_PULSE = 0.1
-# Such a neighbour slows a solver by up to this factor. With no calm sample, the truth may lie that far below.
-SLOW_MOOD = 1.5
+# A busy neighbour on the same physical core slows a solver by up to this factor. With no calm sample, the truth may
+# lie that far below.
+SLOW_MOOD = 1.7
 # The run's cells show by how much a loop is apt to exceed its cell's time: those whose calls are within this factor as
 # long, since longer calls use more memory and more threads, and scatter more.
 ALIKE = 10
@@ -30,6 +27,12 @@ SCATTERS, LEAST_SCATTER, UNKNOWN_SCATTER = 1.5, 0.08, 0.2
 ENOUGH_LOOPS = 8
 # The core's clock at a sample is taken from the pulses of this many samples on either side. It changes over seconds.
 NEARBY = 20
+# The quantiles of calm pulses that stand for the run's quickest clock, and for the clock nearby.
+TOP_CLOCK, NEAR_CLOCK = 0.01, 0.25
+# A neighbour's short bursts fall between the pulses of a call this long, and in proportion for a shorter one.
+HIDES_BURSTS = 0.001
+# The jitter that such bursts give a steady solver, where nearly every sample is disturbed.
+BURSTS_JITTER = 0.4
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Series:
     calm: Set[int]
     stage: int  # in which it began
     scatter: float
+    hidden: float  # the logarithm of the factor by which bursts between its pulses may have slowed a sample
     is_uneven: bool = False
 
     def within(self, visits: Set[int]) -> "Series":
@@ -55,30 +59,27 @@ class Series:
         if self.is_uneven:
             times = [loop.seconds for loop in stats.evened(self.loops)]
         else:
-            # Disturbance only adds time. So a sample that is as quick as the calm ones was calm, whatever the signs.
-            times = [loop.seconds for loop in self.loops]
-            typical, slowest = statistics.median(times), max(times)
-            times = [
-                s.seconds for v, s in self.samples.items() if s.seconds <= (slowest if v in self.calm else typical)
-            ]
+            # Disturbance only adds time. So the signs say how many samples were calm, and the times say which.
+            times = sorted(sample.seconds for sample in self.samples.values())[: len(self.loops)]
         estimate = stats.estimate(times, self.scatter)
+        hidden = self.hidden / math.sqrt(len(times))
         is_blind = not self.calm and len(self.samples) < ENOUGH_LOOPS
-        return estimate._replace(below=estimate.below + math.log(SLOW_MOOD)) if is_blind else estimate
+        below = math.log(SLOW_MOOD) if is_blind else hidden
+        return Estimate(estimate.seconds, math.hypot(estimate.below, below), math.hypot(estimate.above, hidden))
 
 
 class Moods:
     """What a whole run shows of its machines: the pulse of each when calm, and how far loops scatter."""
 
     def __init__(self, log: Log) -> None:
-        self._log, self._solvers = log, log.manifest.solvers
-        pulses, self._scatters = defaultdict(list), []
+        self._log = log
+        is_slow = [log.has_slow_pulse(visit, sample) for visit in log.visits for sample in visit.samples]
+        self._slow_share = statistics.fmean(is_slow or [0])
+        self._scatters = []
         for tally in (tally for tallies in log.tallies for tally in tallies.values()):
-            for visit, sample in tally.samples.items():
-                pulses[self._place(visit, sample)].append(sample.pulse)
-            times = sorted(sample.seconds for sample in _warm(tally.samples).values() if not sample.crowded)
+            times = sorted(s.seconds for visit, s in _warm(tally.samples).items() if log.is_calm(log.visits[visit], s))
             if len(times) > 1:
                 self._scatters.append((times[0], math.log(statistics.geometric_mean(times[1:]) / stats.low_end(times))))
-        self._calm_pulse = {place: stats.low_end(sorted(own)) for place, own in pulses.items()}
         self._lags = self._clock_lags()
         self._known_scatters: dict[float, float] = {}
 
@@ -90,13 +91,15 @@ class Moods:
             for _, visits in groupby(every, lambda visit: self._log.visits[visit].stage):
                 counted = _long_enough(_warm({visit: every[visit] for visit in visits}))
                 samples |= {visit: self._at_top_clock(visit, sample) for visit, sample in counted.items()}
-            calm = {visit for visit, sample in samples.items() if self._is_calm(visit, sample)}
-            scatter = self._scatter(min(sample.seconds for sample in samples.values()))
-            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, scatter)
+            calm = {visit for visit, sample in samples.items() if self._log.is_calm(self._log.visits[visit], sample)}
+            best = min(sample.seconds for sample in samples.values())
+            hidden = math.log(SLOW_MOOD) * self._slow_share * min(best / HIDES_BURSTS, 1)
+            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, self._scatter(best), hidden)
         jitters = {name: stats.jitter(loops) for name, series in found.items() if len(loops := series.loops) > 1}
         for name, jitter in jitters.items():
             steadiest = min((each for other, each in jitters.items() if other != name), default=0)
-            is_uneven = len(found[name].calm) >= ENOUGH_LOOPS and jitter > steadiest + stats.UNEVEN
+            allowed = steadiest + stats.UNEVEN + BURSTS_JITTER * self._slow_share
+            is_uneven = len(found[name].calm) >= ENOUGH_LOOPS and jitter > allowed
             found[name] = replace(found[name], is_uneven=is_uneven)
         return found
 
@@ -118,24 +121,15 @@ class Moods:
         by_place, lags = defaultdict(list), {}
         for number, visit in enumerate(self._log.visits):
             for sample in visit.samples:
-                by_place[self._place(number, sample)].append((number, sample))
+                by_place[self._log.place(visit, sample)].append((number, sample))
         for place, samples in by_place.items():
-            calm = self._calm_pulse[place]
-            pulses = [sample.quick_pulse for _, sample in samples]
-            quickest = max(min(pulses), calm / SLOW_PULSE)
-            for n, (number, sample) in enumerate(samples if min(pulses) else ()):
-                near = [pulse for pulse in pulses[max(n - NEARBY, 0) : n + NEARBY + 1] if pulse <= SLOW_PULSE * calm]
-                lags[number, sample.solver] = max(1 - quickest / statistics.median(near or [calm]), 0)
+            limit, pulses = SLOW_PULSE * self._log.calm_pulse[place], [sample.pulse for _, sample in samples]
+            calm = sorted(pulse for pulse in pulses if pulse <= limit)
+            quickest = calm[int(TOP_CLOCK * len(calm))]
+            for n, (number, sample) in enumerate(samples if quickest else ()):
+                near = sorted(pulse for pulse in pulses[max(n - NEARBY, 0) : n + NEARBY + 1] if pulse <= limit)
+                lags[number, sample.solver] = max(1 - quickest / (near or calm)[int(NEAR_CLOCK * len(near or calm))], 0)
         return lags
-
-    def _is_calm(self, visit: int, sample: Sample) -> bool:
-        is_slow = sample.pulse > SLOW_PULSE * self._calm_pulse[self._place(visit, sample)]
-        return sample.waited <= HELD_UP and not (is_slow and sample.seconds * sample.calls < LONGEST_FOR_A_PULSE)
-
-    def _place(self, number: int, sample: Sample) -> tuple[int, str, str]:
-        """Pulses compare only on one day, host and interpreter."""
-        visit = self._log.visits[number]
-        return visit.stage, self._log.facts[visit.case].machine.host, self._solvers[sample.solver].environment
 
 
 def _warm(samples: dict[int, Sample]) -> dict[int, Sample]:

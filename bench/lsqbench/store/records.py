@@ -146,12 +146,11 @@ class Sample(Struct, frozen=True, array_like=True, omit_defaults=True):
     solver: str
     seconds: Seconds  # the mean of a loop
     calls: Count
-    pulse: float = 0.0  # the microseconds of a fixed scrap of work: the slower of those before and after it
+    pulse: float = 0.0  # the microseconds of a fixed scrap of work, around the stretches of the loop that count
     waited: float = 0.0  # for a core, as a share of the loop's time
     crowded: bool = False  # it waited, and other programs were running
     cold: bool = False  # a worker's first call on the case
     resident_seconds: float | None = None  # with the data already on the device
-    quick_pulse: float = 0.0  # the quicker of the two
     computing: float = 0.0  # the share of its time that goes by the core's clock, and is no sleep or wait for a device
 
 

@@ -16,7 +16,7 @@ QUANTILE = 0.1
 TAIL = 0.05
 # What no number of loops in one run can show: the bias of its worker processes, and the machine's drift between
 # runs. Drift is common to all the cells of a run, so it cancels in their ratios.
-BIAS, DRIFT = 0.025, 0.035
+BIAS, DRIFT = 0.035, 0.04
 # A solver is uneven when successive loops differ by this much more than its neighbours' do.
 UNEVEN = 0.15
 # This share of the differences may come from long interruptions that no sign revealed. So may the two around one
@@ -109,8 +109,8 @@ def _mean(loops: Iterable[Loop]) -> Loop:
 
 
 def _widened(estimate: Estimate, allowance: float) -> Interval:
-    value, below, above = estimate
-    return Interval(value, value / math.exp(below + allowance), value * math.exp(above + allowance))
+    below, above = math.hypot(estimate.below, allowance), math.hypot(estimate.above, allowance)
+    return Interval(estimate.seconds, estimate.seconds / math.exp(below), estimate.seconds * math.exp(above))
 
 
 @cache

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
 import random
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
@@ -16,12 +16,21 @@ from .protocol import Timing
 # A call this long warms the caches itself.
 LONG_CALL = 0.02
 # Shorter calls first run about this long unmeasured, because other workers have just had the core.
-WARM_UP = 0.0008
+WARM_UP = 0.0006
+# A call that runs much code is slow until the core has seen it this many times. That is worth up to so many seconds.
+WARM_CALLS, WARM_CALLS_AT_MOST = 4, 0.003
 # The largest cache takes several passes over the data to fill: so many seconds a byte, up to its size.
 WARM_UP_A_BYTE, LARGEST_CACHE = 3e-10, 2**25
 # This share of the warm-ups has one call more, so that the loops cannot fall in step with a solver's own rhythm.
 OUT_OF_STEP = 0.3
-SCRAP = bytes(16384)
+# A neighbour on the same physical core comes and goes within a millisecond, so loops are cut in stretches this long.
+STRETCH = 0.00015
+# Such a neighbour slows the pulse by 40 to 90%; the core's own clock wanders by up to 15%.
+SLOW_PULSE = 1.25
+# No neighbour makes stretches differ by this factor. They may hold the solver's own slow calls, so all of them count.
+SLOWEST_MOOD = 2.5
+# To add these up keeps most of a core's units busy, so that it suffers from a neighbour as much as a solver does.
+SCRAP = list(range(600))
 TASKS = "/proc/self/task"
 DICE = random.Random()
 
@@ -39,13 +48,26 @@ def timed(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any],
     return (perf_counter() - start) / calls, answers
 
 
-def watched(solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], calls: int = 1) -> Watched:
-    """Times a loop between two readings of how the machine is treating this process."""
-    before, queued, start = pulse(), _queued_seconds(), process_time()
-    seconds, answers = timed(solve, X, y, keep, calls)
-    computed, waited = process_time() - start, _queued_seconds() - queued
-    whole = seconds * calls
-    return Watched(Timing(seconds, calls, (before, pulse()), waited / whole, computed / whole), answers)
+def watched(
+    solve: Callable[..., Any], X: Any, y: Any, keep: Callable[[Any], Any], calls: int = 1, stretches: int = 1
+) -> Watched:
+    """Times a loop in stretches of so many calls, with a pulse between each two, and takes the mean of the calmest.
+
+    The pulses choose them, and never their times.
+    """
+    queued, start, pulses = _queued_seconds(), process_time(), [pulse()]
+    times, answers = [], []
+    for _ in range(stretches):
+        seconds, kept = timed(solve, X, y, keep, calls)
+        pulses.append(pulse())
+        times.append(seconds)
+        answers += kept
+    computed, waited, whole = process_time() - start, _queued_seconds() - queued, sum(times) * calls
+    around = [max(pair) for pair in zip(pulses, pulses[1:])]
+    limit = SLOW_PULSE * min(around) if max(times) <= SLOWEST_MOOD * min(times) else math.inf
+    calm = [n for n, slower in enumerate(around) if slower <= limit]
+    seconds, typical = (sum(values[n] for n in calm) / len(calm) for values in (times, around))
+    return Watched(Timing(seconds, calls * stretches, typical, waited / whole, computed / whole), answers)
 
 
 def sample(
@@ -57,15 +79,21 @@ def sample(
     """
     warm = []
     if seconds < LONG_CALL:
-        warm_up = max(WARM_UP, WARM_UP_A_BYTE * size if size <= LARGEST_CACHE else 0)
+        warm_up = max(warm_up_seconds(seconds), WARM_UP_A_BYTE * size if size <= LARGEST_CACHE else 0)
         warm = timed(solve, X, y, keep, 1 + int(warm_up / seconds) + (DICE.random() < OUT_OF_STEP))[1]
-    timing, answers = watched(solve, X, y, keep, max(round(length / seconds), 1))
+    calls = max(round(STRETCH / seconds), 1)
+    timing, answers = watched(solve, X, y, keep, calls, max(round(length / (calls * seconds)), 1))
     return Watched(timing, warm + answers)
+
+
+def warm_up_seconds(call: float) -> float:
+    """After the first call, which is never timed either."""
+    return max(WARM_UP, min(WARM_CALLS * call, WARM_CALLS_AT_MOST))
 
 
 def pulse() -> float:
     """The time of a fixed scrap of work, which shows how fast the core is running just now."""
-    return min(timed(zlib.adler32, SCRAP, 1, int, 1)[0] for _ in range(3))
+    return min(timed(sum, SCRAP, 0, int, 1)[0], timed(sum, SCRAP, 0, int, 1)[0])
 
 
 def unqueued() -> float:

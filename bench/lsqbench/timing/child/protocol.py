@@ -95,7 +95,7 @@ class Cell:
 class Timing:
     seconds: float  # the mean call of a loop
     calls: int
-    pulses: tuple[float, float]  # before and after it
+    pulse: float  # around the stretches of it that count
     waited: float  # the time that the worker's threads spent waiting for a core, as a share of the loop's
     computed: float  # the time that they spent on a core, likewise
 
