@@ -27,8 +27,10 @@ SCATTERS, LEAST_SCATTER, UNKNOWN_SCATTER = 1.5, 0.08, 0.2
 ENOUGH_LOOPS = 8
 # The core's clock at a sample is taken from the pulses of this many samples on either side. It changes over seconds.
 NEARBY = 20
+# However few of a cell's samples were calm, its time rests on this share of them, the quickest.
+LEAST_SHARE = 0.15
 # The quantiles of calm pulses that stand for the run's quickest clock, and for the clock nearby.
-TOP_CLOCK, NEAR_CLOCK = 0.01, 0.25
+TOP_CLOCK, NEAR_CLOCK = 0.05, 0.25
 # A neighbour's short bursts fall between the pulses of a call this long, and in proportion for a shorter one.
 HIDES_BURSTS = 0.001
 # The jitter that such bursts give a steady solver, where nearly every sample is disturbed.
@@ -60,9 +62,10 @@ class Series:
             times = [loop.seconds for loop in stats.evened(self.loops)]
         else:
             # Disturbance only adds time. So the signs say how many samples were calm, and the times say which.
-            times = sorted(sample.seconds for sample in self.samples.values())[: len(self.loops)]
+            count = max(len(self.calm), math.ceil(LEAST_SHARE * len(self.samples)))
+            times = sorted(sample.seconds for sample in self.samples.values())[:count]
         estimate = stats.estimate(times, self.scatter)
-        hidden = self.hidden / math.sqrt(len(times))
+        hidden = self.hidden * math.sqrt(2 / (len(self.samples) + 1))
         is_blind = not self.calm and len(self.samples) < ENOUGH_LOOPS
         below = math.log(SLOW_MOOD) if is_blind else hidden
         return Estimate(estimate.seconds, math.hypot(estimate.below, below), math.hypot(estimate.above, hidden))

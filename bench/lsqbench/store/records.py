@@ -146,7 +146,7 @@ class Sample(Struct, frozen=True, array_like=True, omit_defaults=True):
     solver: str
     seconds: Seconds  # the mean of a loop
     calls: Count
-    pulse: float = 0.0  # the microseconds of a fixed scrap of work, around the stretches of the loop that count
+    pulse: float = 0.0  # the microseconds of a fixed scrap of work, around the loop's calmest stretches
     waited: float = 0.0  # for a core, as a share of the loop's time
     crowded: bool = False  # it waited, and other programs were running
     cold: bool = False  # a worker's first call on the case

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import os
 import random
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
+from statistics import fmean
 from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
@@ -64,10 +64,11 @@ def watched(
         answers += kept
     computed, waited, whole = process_time() - start, _queued_seconds() - queued, sum(times) * calls
     around = [max(pair) for pair in zip(pulses, pulses[1:])]
-    limit = SLOW_PULSE * min(around) if max(times) <= SLOWEST_MOOD * min(times) else math.inf
+    limit = SLOW_PULSE * min(around)
     calm = [n for n, slower in enumerate(around) if slower <= limit]
-    seconds, typical = (sum(values[n] for n in calm) / len(calm) for values in (times, around))
-    return Watched(Timing(seconds, calls * stretches, typical, waited / whole, computed / whole), answers)
+    counted = times if max(times) > SLOWEST_MOOD * min(times) else [times[n] for n in calm]
+    calm_pulse = fmean(around[n] for n in calm)
+    return Watched(Timing(fmean(counted), calls * stretches, calm_pulse, waited / whole, computed / whole), answers)
 
 
 def sample(

@@ -95,7 +95,7 @@ class Cell:
 class Timing:
     seconds: float  # the mean call of a loop
     calls: int
-    pulse: float  # around the stretches of it that count
+    pulse: float  # around its calmest stretches
     waited: float  # the time that the worker's threads spent waiting for a core, as a share of the loop's
     computed: float  # the time that they spent on a core, likewise
 
