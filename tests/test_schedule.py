@@ -90,15 +90,6 @@ def test_intervals_hold_the_other_runs_and_twins_tie(seconds):
     assert sum(case.places["slower"] > 1 for case in cases) >= 0.85 * TRIALS
 
 
-@pytest.mark.parametrize(("computing", "seconds"), [(1.0, 1e-3), (0.0, 1.08e-3)])
-def test_a_clock_that_is_mostly_lowered_does_not_count_against_a_solver_that_computes(computing, seconds):
-    outcome, _ = made_up_cell("a", 1e-3)
-    clocks = [1.0] * 3 + [1.08] * 97
-    samples = [Sample("a", 1.08e-3, 1, clock, computing=computing) for clock in clocks]
-    (case,) = made_up_run([made_up_case([(outcome, samples)])]).cases
-    assert case.cells[0].seconds == pytest.approx(seconds)
-
-
 def test_one_short_loop_that_missed_the_slow_calls_is_not_the_time():
     samples = [Sample("a", 1e-4, 1, 1.0), *[Sample("a", 3e-4, 10, 1.0)] * 8]
     (case,) = made_up_run([made_up_case([(made_up_cell("a", 1)[0], samples)])]).cases

@@ -30,9 +30,13 @@ def recalled(manifest: Manifest) -> Settings:
     return manifest.settings
 
 
+def cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lsqbench")
+
+
 def _file(manifest: Manifest) -> Path:
     name = hashlib.sha256(f"{manifest.started} {manifest.machine.host}".encode()).hexdigest()[:16]
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lsqbench", "runs", f"{name}.json")
+    return cache() / "runs" / f"{name}.json"
 
 
 def _mapped(settings: Settings, change: Callable[[str], str]) -> Settings:

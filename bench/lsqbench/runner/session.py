@@ -13,7 +13,7 @@ from ..store import folder as store
 from ..store.log import Log
 from ..store.records import End, Settings, Visit
 from ..timing.pool import Workers
-from . import locations, loop, plan, schedule, setup
+from . import locations, loop, plan, schedule, setup, usual_clock
 from .pool import Pool
 
 
@@ -42,6 +42,7 @@ class Session:
         if not self.log.end:
             show(schedule.budget(self.log))
             loop.complete(self.log, self.visits, self.clock, keep)
+            usual_clock.remember(self.log)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ..errors import UsageError, shareable
 from ..store.records import FORMAT, Manifest, Settings, Stage
 from ..timing.child.software import thread_pools
 from ..timing.pool import Workers
-from . import locations, machine, plan
+from . import locations, machine, plan, usual_clock
 from .plan import Job, Limits
 from .schedule import Plan
 from .suites import SUITES
@@ -87,6 +87,7 @@ def prepare(settings: Settings, asked: Asked, workers: Workers) -> Setup:
         cases=tuple(job.key for job in jobs),
         stages=(_stage(settings, variants, len(jobs)),),
         notes=tuple(map(shareable, notes)),
+        usual_pulse=usual_clock.recalled(),
     )
     return Setup(variants, Plan(dict(enumerate(jobs)), Limits.of(settings)), manifest)
 

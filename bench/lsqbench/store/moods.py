@@ -2,7 +2,6 @@
 
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -10,8 +9,8 @@ from itertools import groupby
 from msgspec import structs
 
 from ..timing import stats
-from ..timing.child.clock import SLOW_PULSE
 from ..timing.stats import Estimate, Loop
+from . import clocks
 from .log import Log
 from .records import Sample
 
@@ -25,12 +24,8 @@ ALIKE = 10
 SCATTERS, LEAST_SCATTER, UNKNOWN_SCATTER = 1.5, 0.08, 0.2
 # With fewer loops, a cell's own scatter says nothing of its solver.
 ENOUGH_LOOPS = 8
-# The core's clock at a sample is taken from the pulses of this many samples on either side. It changes over seconds.
-NEARBY = 20
 # However few of a cell's samples were calm, its time rests on this share of them, the quickest.
 LEAST_SHARE = 0.15
-# The quantiles of calm pulses that stand for the run's quickest clock, and for the clock nearby.
-TOP_CLOCK, NEAR_CLOCK = 0.05, 0.25
 # A neighbour's short bursts fall between the pulses of a call this long, and in proportion for a shorter one.
 HIDES_BURSTS = 0.001
 # The jitter that such bursts give a steady solver, where nearly every sample is disturbed.
@@ -83,7 +78,7 @@ class Moods:
             times = sorted(s.seconds for visit, s in _warm(tally.samples).items() if log.is_calm(log.visits[visit], s))
             if len(times) > 1:
                 self._scatters.append((times[0], math.log(statistics.geometric_mean(times[1:]) / stats.low_end(times))))
-        self._lags = self._clock_lags()
+        self._factors = clocks.factors(log)
         self._known_scatters: dict[float, float] = {}
 
     def series(self, cells: Mapping[str, dict[int, Sample]]) -> dict[str, Series]:
@@ -93,7 +88,7 @@ class Moods:
             samples: dict[int, Sample] = {}
             for _, visits in groupby(every, lambda visit: self._log.visits[visit].stage):
                 counted = _long_enough(_warm({visit: every[visit] for visit in visits}))
-                samples |= {visit: self._at_top_clock(visit, sample) for visit, sample in counted.items()}
+                samples |= {visit: self._at_one_clock(visit, sample) for visit, sample in counted.items()}
             calm = {visit for visit, sample in samples.items() if self._log.is_calm(self._log.visits[visit], sample)}
             best = min(sample.seconds for sample in samples.values())
             hidden = math.log(SLOW_MOOD) * self._slow_share * min(best / HIDES_BURSTS, 1)
@@ -114,25 +109,8 @@ class Moods:
             self._known_scatters[seconds] = found
         return self._known_scatters[seconds]
 
-    def _at_top_clock(self, visit: int, sample: Sample) -> Sample:
-        """A busy host lowers the clock of its cores. That is one more disturbance, and the pulse measures it."""
-        lag = self._lags.get((visit, sample.solver), 0)
-        return structs.replace(sample, seconds=sample.seconds * (1 - lag * sample.computing))
-
-    def _clock_lags(self) -> dict[tuple[int, str], float]:
-        """The share of each sample's computing time that the run's quickest clock would have saved."""
-        by_place, lags = defaultdict(list), {}
-        for number, visit in enumerate(self._log.visits):
-            for sample in visit.samples:
-                by_place[self._log.place(visit, sample)].append((number, sample))
-        for place, samples in by_place.items():
-            limit, pulses = SLOW_PULSE * self._log.calm_pulse[place], [sample.pulse for _, sample in samples]
-            calm = sorted(pulse for pulse in pulses if pulse <= limit)
-            quickest = calm[int(TOP_CLOCK * len(calm))]
-            for n, (number, sample) in enumerate(samples if quickest else ()):
-                near = sorted(pulse for pulse in pulses[max(n - NEARBY, 0) : n + NEARBY + 1] if pulse <= limit)
-                lags[number, sample.solver] = max(1 - quickest / (near or calm)[int(NEAR_CLOCK * len(near or calm))], 0)
-        return lags
+    def _at_one_clock(self, visit: int, sample: Sample) -> Sample:
+        return structs.replace(sample, seconds=sample.seconds * self._factors.get((visit, sample.solver), 1))
 
 
 def _warm(samples: dict[int, Sample]) -> dict[int, Sample]:

@@ -84,6 +84,7 @@ class Manifest(Struct, frozen=True):
     cases: tuple[Key, ...]  # all that were planned
     stages: Annotated[tuple[Stage, ...], Meta(min_length=1)]
     notes: tuple[str, ...] = ()
+    usual_pulse: float = 0.0  # of the machine, from an earlier run on it
 
     @property
     def solvers(self) -> dict[str, Identity]:
