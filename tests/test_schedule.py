@@ -140,6 +140,18 @@ def test_slow_losers_leave_time_to_settle_the_winner_where_the_user_set_no_budge
     assert run.cases[0].winners == ["quick"]
 
 
+@pytest.mark.parametrize(("slow_until", "longest", "seconds"), [(0, 60, 4), (5, 60, 5.5), (99, 60, 12), (99, 0, 4)])
+def test_a_run_that_is_starved_of_calm_goes_on_unless_the_user_set_its_budget(slow_until, longest, seconds):
+    host = Host(0, 0, crowded=lambda now: now < slow_until)
+    assert simulate({"a": 1e-4, "b": 1e-4}, host, 4, longest=longest)[1].elapsed == pytest.approx(seconds, rel=0.1)
+
+
+def test_one_sample_that_seemed_calm_in_a_slow_run_leaves_the_interval_wide():
+    samples = [Sample("a", 1.2e-4, 1, 1.0), *[Sample("a", 1.2e-4, 1, 1.8)] * 50]
+    (case,) = made_up_run([made_up_case([(made_up_cell("a", 1)[0], samples)])]).cases
+    assert case.cells[0].time.low < 1e-4
+
+
 def test_time_goes_to_close_races():
     (case,) = simulate({"best": 0.01, "second": 0.03, "a": 0.1, "b": 0.104, "alone": 0.13}, Host(0, 0), 20)[0].cases
     assert len(case.cell("a").samples) > 1.5 * len(case.cell("alone").samples)

@@ -255,3 +255,8 @@ def test_a_first_call_that_only_compiles_is_not_the_time_either():
     plant("jit", f"import mmap\n{body}\nreturn good(X, y)")
     cell = cells(run(["jit"], budget=0.01))["jit"]
     assert cell.outcome.first_call_seconds > 1 > 2 * cell.seconds
+
+
+def test_the_memory_that_is_rehearsed_before_a_call_is_not_counted_as_the_solvers():
+    result = run([plant("frugal", "return [y[0], *X[0]]")], rows=10**6, features=2)
+    assert cells(result)["frugal"].outcome.peak_bytes < 5e6

@@ -55,15 +55,15 @@ def slowed(folder: Path, name: str, base: str, factor: float) -> Path:
 def plain_loop(solver: str, rows: str, features: str) -> None:
     call = workload.call(solver, *workload.data("synthetic", int(rows), int(features)))
     call()
-    calls = 1 + int(0.01 / timeit.timeit(call, number=1))
+    calls = 1 + int(0.001 / timeit.timeit(call, number=1))
     end, times = time.perf_counter() + 0.5, list[float]()
     while time.perf_counter() < end or len(times) < 3:
         times.append(timeit.timeit(call, "gc.enable()", number=calls) / calls)
-    print(json.dumps(statistics.median(times)))
+    print(json.dumps(sorted(times)[len(times) // 10]))
 
 
 def bias(folder: Path) -> None:
-    """lsqbench against the best of three plain warm loops, each in a process of its own."""
+    """lsqbench against the best of three processes, each with the tenth percentile of its plain warm loops."""
     ratios, solvers = {}, ["adaptive", "vectorized", "lstsq", "statsmodels"]
     for row in workload.run(solvers, "synthetic", rows=[1e2, 1e4, 1e6], features=[1, 10]).summary.itertuples():
         command = [sys.executable, __file__, "--loop", row.solver, str(row.rows), str(row.features)]

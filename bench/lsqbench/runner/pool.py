@@ -55,6 +55,7 @@ class Held:
                 f"its true solution could be found to only {reference.most_digits:.1f} digits, and {self.required:g} "
                 "are asked for. Centre the numeric columns, add a penalty with --ridge, or lower --digits."
             )
+        self.free_bytes = int(resources.memory().available)
         self.verdicts: dict[str, Verdict] = {}
         self._dense: tuple[int, Layout] | None = None
         self.facts = Facts(

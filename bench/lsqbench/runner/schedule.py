@@ -29,6 +29,8 @@ SUSPICIOUS = 20
 OVERRUN = 0.04
 # Unless the user set the budget, a long first pass is followed by this many seconds, in which to settle the winner.
 AFTER_FIRST_PASS = 12
+# Likewise, a run with under this share of calm samples goes on until it has this many, for up to so many budgets.
+STARVED, ENOUGH_CALM, WHEN_STARVED = 0.33, 130, 3
 # An added solver is sampled beside this many of the stored ones, those nearest to it in time.
 NEIGHBOURS = 3
 
@@ -85,12 +87,14 @@ def next_visit(plan: Plan, log: Log) -> Request | None:
 
 
 def budget(log: Log) -> float:
-    """Where the user chose none, as long again as the first pass took, up to the suite's budget."""
+    """Where the user chose none, it stretches for a slow first pass or a disturbed run, up to the suite's budget."""
     stage = log.manifest.stages[-1]
     if not stage.longest:
         return stage.budget
     first_pass = log.first_pass_seconds
-    return max(stage.budget, min(2 * first_pass, max(stage.longest, first_pass + AFTER_FIRST_PASS)))
+    is_starved = log.calm < min(ENOUGH_CALM, STARVED * (log.calm + log.disturbed))
+    wanted = min(WHEN_STARVED * stage.budget, stage.longest) if is_starved else stage.budget
+    return max(stage.budget, wanted, min(2 * first_pass, max(stage.longest, first_pass + AFTER_FIRST_PASS)))
 
 
 def _first_visit(plan: Plan, log: Log, case: int, waiting: list[str]) -> Request:
@@ -191,4 +195,4 @@ def _making_seconds(plan: Plan, log: Log, case: int) -> float:
 
 def _loop_seconds(log: Log) -> float:
     cells = len(log.manifest.cases) * len(log.manifest.stages[-1].solvers)
-    return min(max(budget(log) / cells / LOOPS_A_CELL, SHORTEST_LOOP), LONGEST_LOOP)
+    return min(max(log.manifest.stages[-1].budget / cells / LOOPS_A_CELL, SHORTEST_LOOP), LONGEST_LOOP)

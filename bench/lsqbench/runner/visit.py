@@ -34,6 +34,8 @@ TOO_SHORT_TO_SIZE = 0.002
 QUICKER, INSPECT_ONCE_BELOW = 2, 0.25
 # tracemalloc slows Python code severalfold, and adds nothing once a call uses megabytes.
 TRACE_BELOW = 0.005
+# Before a call, a worker uses and frees up to this many times the data, and at most this many bytes.
+REHEARSED_COPIES, MOST_REHEARSED = 4, 10**9
 # Longer answers are judged, but not stored.
 MOST_COEFFICIENTS = 5_000
 
@@ -122,7 +124,10 @@ class _Stay:
         self.outcome = replace(self.outcome, made_dense=made_dense)
         if self.request.case not in self.worker.cases:
             fd, layout = self.held.dense() if made_dense else (self.held.fd, self.held.layout)
-            self.worker.ask(protocol.Hold(self.request.case, layout), self.request.limits.timeout + GRACE, fd)
+            rehearsal = min(REHEARSED_COPIES * layout.size, MOST_REHEARSED, self.held.free_bytes // 4)
+            self.worker.ask(
+                protocol.Hold(self.request.case, layout, rehearsal), self.request.limits.timeout + GRACE, fd
+            )
             self.worker.cases.add(self.request.case)
 
     def _time(self) -> None:

@@ -52,6 +52,7 @@ class Log:
         self.software: dict[tuple[str, int], Software] = {}  # by solver and thread count
         self.agreement: list[dict[tuple[str, str], float]] = [{} for _ in manifest.cases]
         self.calm_pulse: dict[Place, float] = {}  # the lowest so far
+        self.calm = self.disturbed = 0  # samples of the latest stage, as they seemed when they came
         self.lost: set[str] = set()  # solvers of earlier stages that failed or had changed, when run as neighbours
         for entry in entries:
             self.add(entry)
@@ -81,7 +82,9 @@ class Log:
         for sample in entry.samples:
             place = self.place(entry, sample)
             self.calm_pulse[place] = min(self.calm_pulse.get(place, math.inf), sample.pulse)
-            tallies[sample.solver].add(len(self.visits), sample, entry.stage, self.is_calm(entry, sample))
+            tallies[sample.solver].add(len(self.visits), sample, entry.stage, is_calm := self.is_calm(entry, sample))
+            if entry.stage == self.stage:
+                self.calm, self.disturbed = self.calm + is_calm, self.disturbed + (not is_calm)
         if any(outcome.is_timed and not tallies[outcome.solver].samples for outcome in entry.outcomes):
             raise LookupError(entry.case)
         for software in entry.software:

@@ -40,7 +40,7 @@ class Series:
     calm: Set[int]
     stage: int  # in which it began
     scatter: float
-    hidden: float  # the logarithm of the factor by which bursts between its pulses may have slowed a sample
+    slow_share: float  # of the run's samples
     is_uneven: bool = False
 
     def within(self, visits: Set[int]) -> "Series":
@@ -60,10 +60,19 @@ class Series:
             count = max(len(self.calm), math.ceil(LEAST_SHARE * len(self.samples)))
             times = sorted(sample.seconds for sample in self.samples.values())[:count]
         estimate = stats.estimate(times, self.scatter)
-        hidden = self.hidden * math.sqrt(2 / (len(self.samples) + 1))
+        bursts = self._from_bursts(estimate.seconds)
+        below, above = math.hypot(estimate.below, max(bursts, self._from_no_calm())), math.hypot(estimate.above, bursts)
+        return Estimate(estimate.seconds, below, above)
+
+    def _from_bursts(self, seconds: float) -> float:
+        """The error, as a logarithm, that a neighbour's bursts between two pulses may leave."""
+        unseen = self.slow_share * min(seconds / HIDES_BURSTS, 1)
+        return math.log(SLOW_MOOD) * unseen * math.sqrt(2 / (len(self.samples) + 1))
+
+    def _from_no_calm(self) -> float:
+        """Likewise, should no sample have been calm. Each one that seemed so halves the doubt."""
         is_blind = not self.calm and len(self.samples) < ENOUGH_LOOPS
-        below = math.log(SLOW_MOOD) if is_blind else hidden
-        return Estimate(estimate.seconds, math.hypot(estimate.below, below), math.hypot(estimate.above, hidden))
+        return math.log(SLOW_MOOD) * (1 if is_blind else self.slow_share * 0.5 ** len(self.calm))
 
 
 class Moods:
@@ -91,8 +100,9 @@ class Moods:
                 samples |= {visit: self._at_one_clock(visit, sample) for visit, sample in counted.items()}
             calm = {visit for visit, sample in samples.items() if self._log.is_calm(self._log.visits[visit], sample)}
             best = min(sample.seconds for sample in samples.values())
-            hidden = math.log(SLOW_MOOD) * self._slow_share * min(best / HIDES_BURSTS, 1)
-            found[name] = Series(samples, calm, self._log.visits[min(every)].stage, self._scatter(best), hidden)
+            found[name] = Series(
+                samples, calm, self._log.visits[min(every)].stage, self._scatter(best), self._slow_share
+            )
         jitters = {name: stats.jitter(loops) for name, series in found.items() if len(loops := series.loops) > 1}
         for name, jitter in jitters.items():
             steadiest = min((each for other, each in jitters.items() if other != name), default=0)

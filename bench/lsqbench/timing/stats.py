@@ -16,7 +16,7 @@ QUANTILE = 0.1
 TAIL = 0.05
 # What no number of loops in one run can show: the bias of its worker processes, and the machine's drift between
 # runs. Drift is common to all the cells of a run, so it cancels in their ratios.
-BIAS, DRIFT = 0.035, 0.04
+BIAS, DRIFT = 0.03, 0.035
 # A solver is uneven when successive loops differ by this much more than its neighbours' do.
 UNEVEN = 0.15
 # This share of the differences may come from long interruptions that no sign revealed. So may the two around one

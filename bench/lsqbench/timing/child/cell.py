@@ -22,8 +22,8 @@ from .protocol import Called, Layout, Looped, Weighed
 class Inputs:
     """A case's data as the solver gets it: a copy-on-write view, so that it can write to nobody else's."""
 
-    def __init__(self, fd: int, layout: Layout, container: NumPy) -> None:
-        self.fd, self.layout, self.container = fd, layout, container
+    def __init__(self, fd: int, layout: Layout, container: NumPy, rehearsal: int) -> None:
+        self.fd, self.layout, self.container, self.rehearsal = fd, layout, container, rehearsal
         self.arrays = data.mapped(fd, layout, mmap.ACCESS_COPY)
         self.X, self.y = data.matrix(self.arrays, layout), self.arrays["y"]
         self.weights = self.arrays.get("sample_weight")
@@ -54,19 +54,23 @@ class Cell:
         self.answers = Answers((layout.shape[1] + layout.fit_intercept, *inputs.y.shape[1:]), layout.fit_intercept)
         ranked = self._with_copies if self.container.device else self._bound(inputs.given)
         self.ranked = (ranked, inputs.given[0], inputs.given[1])
+        self.expected_bytes = inputs.rehearsal  # until a call has shown that it needs less
 
     def call(self) -> Called:
         self.inputs.check(self.inputs.given)  # pages the data in, which is no part of a call
+        memory.rehearse(self.expected_bytes)
         modules, code = len(sys.modules), memory.code_bytes()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             peak, (timing, answers) = memory.resident_growth(partial(clock.watched, *self.ranked, self._kept))
+        self.expected_bytes = min(self.expected_bytes, peak or 0)
         warning = f"{caught[0].category.__name__}: {caught[0].message!s:.200}" if caught else ""
         self.inputs.check(self.inputs.given)
         loaded_code = len(sys.modules) > modules or memory.code_bytes() > code
         return Called(self.answers.new(answers), timing, peak, warning, loaded_code)
 
     def loop(self, seconds: float, length: float) -> Looped:
+        memory.rehearse(self.expected_bytes)
         timing, answers = clock.sample(*self.ranked, self.container.keep, seconds, length, self.inputs.layout.size)
         resident = None
         if self.container.device:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import ctypes
+import mmap
 import os
 import re
 import resource
 import tracemalloc
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
 
 Result = TypeVar("Result")
 LIBC = ctypes.CDLL(None)
 PR_SET_THP_DISABLE = 41
+# The allocator keeps smaller blocks for the next call itself.
+LEAST_TO_REHEARSE = 2**25
 CLEAR_REFS = Path("/proc/self/clear_refs")
 
 
@@ -21,6 +27,16 @@ def release() -> None:
     """Hands freed heap back to the system, where it can neither hide growth nor add up over the workers."""
     if hasattr(LIBC, "malloc_trim"):
         LIBC.malloc_trim(0)
+
+
+def rehearse(size: int) -> None:
+    """Uses and frees this much memory, as the call before would have in a loop.
+
+    A virtual machine gives free pages back to its host within seconds, and fetching them can double a call's time.
+    """
+    if size >= LEAST_TO_REHEARSE:
+        with suppress(MemoryError):
+            np.empty(size, np.uint8)[:: mmap.PAGESIZE] = 0
 
 
 def code_bytes() -> int:

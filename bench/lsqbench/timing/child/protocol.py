@@ -75,6 +75,7 @@ class Load(Request[Loaded]):
 class Hold(Request[None]):
     case: int
     layout: Layout
+    rehearsal: int  # the most bytes to use and free before a call
 
 
 @dataclass

@@ -21,7 +21,7 @@ from .failures import Failure
 class Service:
     def __init__(self, scratch: Path) -> None:
         self.scratch, self.file = scratch, ""
-        self.files: dict[int, tuple[int, protocol.Layout]] = {}
+        self.files: dict[int, tuple[int, protocol.Hold]] = {}
         self.inputs: dict[int, Inputs] = {}
         self.cells: dict[tuple[int, str], Cell] = {}
 
@@ -32,7 +32,7 @@ class Service:
             return protocol.Described(software.libraries(), software.thread_pools())
         if isinstance(request, protocol.Hold):
             os.set_inheritable(fd, False)
-            self.files[request.case] = fd, request.layout
+            self.files[request.case] = fd, request
             return None
         if isinstance(request, protocol.Release):
             self._forget(request.case)
@@ -74,10 +74,10 @@ class Service:
 
     def _cell(self, asked: protocol.Cell) -> Cell:
         if (asked.case, asked.variant) not in self.cells:
-            fd, layout = self.files[asked.case]
+            fd, held = self.files[asked.case]
             if asked.case not in self.inputs:
-                self.inputs[asked.case] = Inputs(fd, layout, self.container)
-            settings = {"fit_intercept": layout.fit_intercept, "alpha": layout.alpha}
+                self.inputs[asked.case] = Inputs(fd, held.layout, self.container, held.rehearsal)
+            settings = {"fit_intercept": held.layout.fit_intercept, "alpha": held.layout.alpha}
             arguments = asked.knobs | {
                 name: value
                 for name, value in settings.items()
