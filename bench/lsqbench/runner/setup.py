@@ -22,7 +22,7 @@ from .schedule import Plan
 from .suites import SUITES
 
 # A run that the user composes gets this long to start and to outlast a mood, and this long for each cell.
-BASE_SECONDS, SECONDS_A_CELL = 5.0, 0.25
+BASE_SECONDS, SECONDS_A_CELL = 5.0, 0.22
 # Each worker is a process with its libraries loaded.
 MAX_WORKERS, MAX_VARIANTS = 100, 500
 
