@@ -124,9 +124,11 @@ def _label_early_end(axes: Axes, family: str, end: Point, run: Run, series: Seri
     cell = ranking.best_variant(run, later[0], family) if later else None
     words = style.plain(family) + (f" (then {cell.status})" if cell and not cell.time else "")
     box = {"fc": "white", "ec": "none", "alpha": 0.75, "pad": 0.5}
-    axes.annotate(
-        words, (end.size, end.value.middle), (10, 0), textcoords="offset points", va="center", bbox=box, **look.type()
-    )
+    left, right = axes.get_xlim()
+    # Towards the wider side, so that it cannot run into the labels in the margin.
+    offset, side = ((-12, 6), "right") if end.size**2 > left * right else ((10, 0), "left")
+    at = (end.size, end.value.middle)
+    axes.annotate(words, at, offset, textcoords="offset points", ha=side, va="center", bbox=box, **look.type())
 
 
 def _note(measure: Measure, run: Run, cells: list[Cell]) -> str:
