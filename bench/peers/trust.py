@@ -21,6 +21,7 @@ import workload
 import lsqbench
 from lsqbench.resources import cores
 from lsqbench.timing.conditions import environment
+from lsqbench.timing.stats import low_end
 
 SLOWED = """
 import time
@@ -59,7 +60,7 @@ def plain_loop(solver: str, rows: str, features: str) -> None:
     end, times = time.perf_counter() + 0.5, list[float]()
     while time.perf_counter() < end or len(times) < 3:
         times.append(timeit.timeit(call, "gc.enable()", number=calls) / calls)
-    print(json.dumps(sorted(times)[len(times) // 10]))
+    print(json.dumps(low_end(sorted(times))))
 
 
 def bias(folder: Path) -> None:

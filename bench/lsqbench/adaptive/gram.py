@@ -84,7 +84,7 @@ def _add_narrow(tile: np.ndarray, count: int, narrow: np.ndarray, is_weighted: b
 
 
 @helper
-def _add_block(sums: np.ndarray, at: int, a: Any, b: Any, c: Any, d: Any) -> None:
+def _add_registers(sums: np.ndarray, at: int, a: Any, b: Any, c: Any, d: Any) -> None:
     """From a register of sums for each column of the left panel."""
     add(sums, at, vector((folded(a), folded(b), folded(c), folded(d))))
 
@@ -100,7 +100,7 @@ def _add_one_block(tile: np.ndarray, count: int, sums: np.ndarray, i: int, j: in
         left, right = (i, r + ROWS_A_REGISTER, 0), load(tile, (j, r + ROWS_A_REGISTER, 0), REGISTER)
         e, f = muladd(spread(tile, left, 0), right, e), muladd(spread(tile, left, 1), right, f)
         g, h = muladd(spread(tile, left, 2), right, g), muladd(spread(tile, left, 3), right, h)
-    _add_block(sums, block(i, j), a + e, b + f, c + g, d + h)
+    _add_registers(sums, block(i, j), a + e, b + f, c + g, d + h)
 
 
 @helper
@@ -133,9 +133,9 @@ def _add_products(tile: np.ndarray, count: int, sums: np.ndarray, X: np.ndarray,
                 b = _plus_products(b, spread(tile, (i, r, 0), 1), rights)
                 c = _plus_products(c, spread(tile, (i, r, 0), 2), rights)
                 d = _plus_products(d, spread(tile, (i, r, 0), 3), rights)
-            _add_block(sums, block(i, j), a[0], b[0], c[0], d[0])
-            _add_block(sums, block(i, j - 1), a[1], b[1], c[1], d[1])
-            _add_block(sums, block(i, j - 2), a[2], b[2], c[2], d[2])
+            _add_registers(sums, block(i, j), a[0], b[0], c[0], d[0])
+            _add_registers(sums, block(i, j - 1), a[1], b[1], c[1], d[1])
+            _add_registers(sums, block(i, j - 2), a[2], b[2], c[2], d[2])
         for corner in range(3 if j else 1):  # (j, j), (j - 1, j) and (j - 1, j - 1)
             _add_one_block(tile, count, sums, j - (corner > 0), j - (corner > 1))
 
