@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from lsqbench import Problem, UsageError, fit
 from lsqbench.accuracy.reference import Reference
 from lsqbench.accuracy.verdict import certified_digits, judge
-from lsqbench.adaptive import threads
+from lsqbench.adaptive import careful, threads
 from lsqbench.adaptive.sparse import paths as sparse_paths
 from lsqbench.catalog import files
 from lsqbench.catalog.reading import Reading
@@ -195,7 +195,13 @@ TIMES = 1_700_000_000_000_000_000 + 100 * STEPS
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(
     ("x", "y", "slope"),
-    [(1e15 + STEPS, 2 * STEPS, 2), (TIMES, 2 * STEPS, 0.02), (STEPS, TIMES, 100), (1e-170 * STEPS, 2 * STEPS, 2e170)],
+    [
+        (1e15 + STEPS, 2 * STEPS, 2),
+        (TIMES, 2 * STEPS, 0.02),
+        (-TIMES, 2 * STEPS, -0.02),
+        (STEPS, TIMES, 100),
+        (1e-170 * STEPS, 2 * STEPS, 2e170),
+    ],
 )
 @pytest.mark.parametrize("unweighted", [None, 0, 1e300])
 def test_a_line_keeps_its_slope_at_any_offset_and_beside_a_row_without_weight(form, x, y, slope, unweighted):
@@ -231,9 +237,10 @@ def test_wide_ridge_with_an_outlier_or_a_constant_target():
 
 
 @pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("features", [1, 2, 3])
-def test_few_features_at_every_remainder_of_rows(features, order):
-    for rows in (5, 6, 7, 8, 513, 300_002):
+@pytest.mark.parametrize("features", [1, 2, 3, 4, 5, 6])
+def test_few_features_at_every_remainder_of_rows(features, order, monkeypatch):
+    monkeypatch.delattr(careful, "solve")  # which would make up for wrong sums
+    for rows in (*range(features + 2, 18), 513, 1025, 1031, 300_002):
         rng = np.random.default_rng(rows)
         X, y = np.asarray(3 + rng.standard_normal((rows, features)), order=order), rng.standard_normal(rows)
         assert fit(X, y).parameters == pytest.approx(np.linalg.lstsq(np.column_stack([np.ones(rows), X]), y)[0], 1e-9)
@@ -369,9 +376,9 @@ def test_the_quick_path_calls_no_library_for_fma_on_a_cpu_without_it(tmp_path):
     script = """
 import lsqbench, numpy as np
 from lsqbench.adaptive import few, gram, quick
-for features in (1, 4):
-    lsqbench.fit(np.eye(6, features), np.arange(6.0))
-kernels = few.gram_for(1, 1), gram.gram, quick.solve
+for features in (1, 7):
+    lsqbench.fit(np.eye(9, features), np.arange(9.0))
+kernels = few.gram_for(1, False), gram.gram, quick.solve
 print(["llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in kernels])
 """
     assert (
@@ -384,18 +391,20 @@ print(["llvm.fma." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in ke
 def test_the_gram_pass_is_right_for_registers_of_either_width(lanes, tmp_path):
     script = f"""
 import numpy as np
-from lsqbench.adaptive import gram, simd
-simd.REGISTER = gram.REGISTER = {lanes}
+from lsqbench.adaptive import few, gram, registers, simd
+simd.REGISTER = gram.REGISTER = few.REGISTER = registers.REGISTER = {lanes}
 gram.ROWS_A_REGISTER = {lanes // 4}
 rng, wrong = np.random.default_rng(0), []
-for rows in (1, 2, 3, 5, 127, 130, 515):
+for rows in (1, 2, 3, 5, 8, 127, 130, 1027):
     for features in (4, 5, 11, 17, 30):
         for order in "CF":
             X = np.array(rng.integers(-9, 10, (rows, features)), float, order=order)
-            sums = gram.gram(X, np.ones((rows, 1)), np.zeros(0), np.zeros(features + 4), False)
-            i, j = np.triu_indices(features)
-            found = sums[(j // 4) * (j // 4 + 1) // 2 + i // 4, 4 * (i % 4) + j % 4]
-            wrong += [] if np.array_equal(found, (X.T @ X)[i, j]) else [(rows, features, order)]
+            is_few = features == 5 and rows >= {lanes}
+            for sum_up in [gram.gram, few.gram_for(5, order == "C")] if is_few else [gram.gram]:
+                sums = sum_up(X, np.ones((rows, 1)), np.zeros(0), np.zeros(features + 4), False)
+                i, j = np.triu_indices(features)
+                found = sums[(j // 4) * (j // 4 + 1) // 2 + i // 4, 4 * (i % 4) + j % 4]
+                wrong += [] if np.array_equal(found, (X.T @ X)[i, j]) else [(rows, features, order)]
 print(wrong)
 """
     assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "[]\n"

@@ -93,3 +93,9 @@ def test_what_was_left_out_belongs_to_the_result():
     result = run(["lstsq"], [HOLED.assign(who=list("uvwxyz"), y=x)], progress=False)
     for shown in (unwrapped(repr(result)), " ".join(result.answer), result._repr_html_()):
         assert "1 dropped for missing values" in shown and "Left out: who" in shown
+
+
+@pytest.mark.parametrize("name", ["tocsr", "column_names"])
+def test_a_column_may_be_named_like_a_method(name):
+    frame = pd.DataFrame({name: [0.0, 1.0, 2.0, 4.0]})
+    assert lsqbench.fit(frame, 1 + 2 * frame[name]).parameters == pytest.approx([1, 2])

@@ -62,7 +62,7 @@ def read_matrix(X: Any) -> Matrix:
 
 def as_frame(X: Any) -> Any:
     """An Arrow table as a DataFrame, and anything else as it is."""
-    return X.to_pandas() if hasattr(X, "column_names") else X
+    return X.to_pandas() if hasattr(type(X), "column_names") else X
 
 
 def numbers(name: str, values: Any) -> np.ndarray:
@@ -87,7 +87,7 @@ def has_long_integers(array: np.ndarray) -> bool:
 
 
 def is_sparse(X: Any) -> bool:
-    return hasattr(X, "tocsr")
+    return hasattr(type(X), "tocsr")  # a frame has an attribute for each of its columns
 
 
 def penalty(alpha: Any) -> float:

@@ -26,6 +26,7 @@ SHAPES = {
     100: [1e3, 1e4, 1e6],
     500: [2e4],
 }
+TURNS = 4
 CONDITIONED = [f"conditioned:condition={condition},residual=1" for condition in ("1e3", "1e6")]
 GROUPS: dict[str, list[tuple[list[str], list[str], dict[str, Any]]]] = {
     "shapes": [(DENSE, ["synthetic"], {"rows": rows, "features": features}) for features, rows in SHAPES.items()],
@@ -58,19 +59,19 @@ def in_the_harness(group: str) -> None:
 
 
 def in_a_plain_process() -> None:
-    """Each solver's best of five loops, taken in turn. A pause lets the last one's threads stop spinning."""
+    """Each solver's best loop of 2 ms, over several turns. A pause lets the rivals' threads stop spinning."""
     names = [name for name in DENSE if name in installed()[0] and name != "lstsq"]
-    for features in (1, 2, 3, 4, 5, 7, 10, 17, 30):
+    for features in (1, 2, 3, 4, 5, 6, 7, 9, 10, 13, 17, 30):
         gains = {}
         for rows in np.geomspace(130, 1.3e6, 14).astype(int):
             X, y = workload.data("synthetic", rows, features)
             calls = {name: workload.call(name, X, y) for name in names}
             first = {name: min(timeit.repeat(call, number=1, repeat=3)) for name, call in calls.items()}
-            best = {}
-            for name in ["adaptive", *sorted(names[1:], key=first.__getitem__)[:2]]:
+            best = {name: first[name] for name in ["adaptive", *sorted(names[1:], key=first.__getitem__)[:3]]}
+            for name in [*best] * TURNS:
                 time.sleep(0.15 if name == "adaptive" else 0)
-                number = 1 + int(0.005 / first[name])
-                best[name] = min(timeit.repeat(calls[name], number=number, repeat=5)) / number
+                number = 1 + int(0.002 / first[name])
+                best[name] = min(best[name], min(timeit.repeat(calls[name], number=number, repeat=5)) / number)
             gains[rows] = min(seconds for name, seconds in best.items() if name != "adaptive") / best["adaptive"]
         worst = min(gains, key=gains.__getitem__)
         print(

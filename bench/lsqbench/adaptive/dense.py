@@ -10,8 +10,10 @@ import numpy as np
 from ..arrays import Matrix
 from . import few, gram, quick, refine
 from .gram import SHIFT_ROWS, find_shift, merge
+from .jit import unchecked
 from .pieces import WORK_PER_THREAD, cut, work
 from .rows import DEPENDENT, FLOAT64, NO_WEIGHTS, U32, Rows, U
+from .simd import REGISTER
 from .solution import Factor, Solution
 from .threads import run_all
 
@@ -29,7 +31,7 @@ Gradient = Callable[[int, np.ndarray], np.ndarray]  # the sums of `refine.gradie
 def solve_arrays(X: np.ndarray, Y: np.ndarray, fit_intercept: bool, alpha: float) -> np.ndarray | None:
     """As `solve`, for one target and no weights, in as few lines of Python as can be. Gives the `quick` memory.
 
-    Arrays that are not float64 are copied, and must lose nothing by that.
+    Arrays that are not float64 are copied.
     """
     (rows, features), roundoff, allowed = X.shape, U, 1.0
     if not X.dtype is Y.dtype is FLOAT64:
@@ -37,16 +39,16 @@ def solve_arrays(X: np.ndarray, Y: np.ndarray, fit_intercept: bool, alpha: float
             roundoff, allowed = U32, SHORTFALL_IN_FLOAT32 if Y.dtype.char == "f" else 1.0
         X, Y = np.asarray(X, float), np.asarray(Y, float)
     shift, sum_up = np.zeros(features + 4), _pass_for(X, Y, NO_WEIGHTS)
-    total = work(rows, features) if sum_up is gram.gram else few.WORK_AN_ENTRY * X.size
+    total = work(rows, features) if sum_up is gram.gram else few.work(rows, features)
     if total < 2 * WORK_PER_THREAD:
-        sums = sum_up(X, Y, NO_WEIGHTS, shift, fit_intercept)
+        sums = unchecked(sum_up)(X, Y, NO_WEIGHTS, shift, fit_intercept)
     else:
         if fit_intercept:
             find_shift(X, Y, shift)
         edges, threads = cut(rows, features, total)
         tasks = [partial(sum_up, X[a:b], Y[a:b], NO_WEIGHTS, shift, False) for a, b in pairwise(edges)]
         sums = reduce(merge, run_all(tasks, threads))
-    found = quick.solve(sums, shift, rows, features, 1, fit_intercept, alpha, DEPENDENT[roundoff])
+    found = unchecked(quick.solve)(sums, shift, rows, features, 1, fit_intercept, alpha, DEPENDENT[roundoff])
     if found[1] < allowed:
         return found[0]
     is_short = _step_work(rows, features) < 2 * WORK_PER_THREAD
@@ -83,9 +85,11 @@ def gradient(data: Rows, target: int, b: np.ndarray) -> np.ndarray:
 
 
 def _pass_for(X: np.ndarray, Y: np.ndarray, weights: np.ndarray) -> Callable[..., np.ndarray]:
-    if (features := X.shape[1]) > few.MOST_FEATURES or len(weights) or Y.shape[1] > 1 or Y.strides[0] != 8:
+    rows, features = X.shape
+    if features > few.MOST_FEATURES or rows < REGISTER or len(weights) or Y.shape[1] > 1 or Y.strides[0] != 8:
         return gram.gram
-    return few.gram_for(features, step // 8) if (step := X.strides[0]) in (8, 8 * features) else gram.gram
+    step, stride = X.strides
+    return few.gram_for(features, step != 8) if step == 8 or (step == 8 * features and stride == 8) else gram.gram
 
 
 def _refine(

@@ -4,6 +4,7 @@ import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -63,6 +64,12 @@ def kernel(*arguments: Any, allocates: bool = True) -> Callable[[Function], Func
         return cast(Function, dispatcher)
 
     return compiled
+
+
+@cache
+def unchecked(function: Function) -> Function:
+    """A kernel without Numba's look at each argument's type, which takes a fifth of a small fit."""
+    return cast(Function, cast(Any, function)._compile_for_args())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ The compiler vectorises a sum only if it may reorder it, which would undo compen
 vectors keep the order. LLVM maps them to whatever registers the CPU has.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from functools import reduce
@@ -30,9 +31,9 @@ class Vector(types.Type):  # type: ignore[misc]
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(DOUBLE, kind.lanes)))
 
 
-def _arithmetic(operation: Callable[..., Any], instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
-    lower_builtin(operation, Vector, Vector)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
+def _arithmetic(function: Callable[..., Any], instruction: str) -> None:
+    type_callable(function)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
+    lower_builtin(function, Vector, Vector)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
 
 
 _arithmetic(operator.add, "fadd")
@@ -40,17 +41,18 @@ _arithmetic(operator.sub, "fsub")
 _arithmetic(operator.mul, "fmul")
 
 
-def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """Makes a three-argument function that writes LLVM instructions callable from Numba."""
+def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Makes a function that writes LLVM instructions callable from Numba. `result` gives its type from theirs."""
 
     def decorate(write: Callable[..., Any]) -> Any:
-        def typed(_: Any, a: Any, b: Any, c: Any) -> Any:
-            kind = result(a, b, c)
-            return kind and (
-                kind(a, b, c),
-                lambda context, builder, call, values: write(context, builder, call, *values),
-            )
+        def typed(_: Any, *kinds: Any) -> Any:
+            kind = result(*kinds)
+            return None if kind is None else (kind(*kinds), lambda *state: write(*state[:3], *state[3]))
 
+        # Numba reads the signature, which must be `write`'s without the builder and the call.
+        signature = inspect.signature(write)
+        context, _, _, *arguments = signature.parameters.values()
+        typed.__signature__ = signature.replace(parameters=[context, *arguments])  # type: ignore[attr-defined]
         typed.__name__, typed.__doc__ = write.__name__, write.__doc__
         return intrinsic(prefer_literal=True)(typed)
 
@@ -61,7 +63,7 @@ def _of_lanes(*kinds: Any) -> Vector | None:
     return Vector(kinds[-1].literal_value) if isinstance(kinds[-1], types.IntegerLiteral) else None
 
 
-def _address(context: Any, builder: Any, call: Any, array: Any, index: Any) -> Any:
+def address_of(context: Any, builder: Any, call: Any, array: Any, index: Any) -> Any:
     kind, index_kinds = call.args[:2]
     fields = context.data_model_manager[kind]
     # Straight from the array's fields: Numba's own way copies them all, and doubles the code to compile.
@@ -75,135 +77,112 @@ def _address(context: Any, builder: Any, call: Any, array: Any, index: Any) -> A
     return builder.bitcast(address, DOUBLE.as_pointer())
 
 
-def _assembled(builder: Any, scalars: list[Any]) -> Any:
-    vector = ir.Constant(ir.VectorType(DOUBLE, len(scalars)), None)
+def assembled(builder: Any, scalars: list[Any]) -> Any:
+    vector = ir.Constant(ir.VectorType(scalars[0].type, len(scalars)), None)
     for lane, scalar in enumerate(scalars):
         vector = builder.insert_element(vector, scalar, INDEX(lane))
     return vector
 
 
-def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
+def shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(INDEX, len(lanes)), lanes))
 
 
-@_operation(_of_lanes)
+def loaded(builder: Any, address: Any, lanes: int) -> Any:
+    return builder.load(builder.bitcast(address, ir.VectorType(DOUBLE, lanes).as_pointer()), align=1)
+
+
+def summed(builder: Any, vector: Any) -> Any:
+    while half := vector.type.count // 2:
+        vector = builder.fadd(*(shuffled(builder, vector, [*range(k, k + half)]) for k in (0, half)))
+    return builder.extract_element(vector, INDEX(0))
+
+
+@operation(_of_lanes)
 def load(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
     """Adjacent numbers, from array[index] on."""
-    pointer = context.get_value_type(call.return_type).as_pointer()
-    return builder.load(builder.bitcast(_address(context, builder, call, array, index), pointer), align=1)
+    return loaded(builder, address_of(context, builder, call, array, index), call.return_type.lanes)
 
 
-@_operation(lambda *kinds: _of_lanes(*kinds) and Vector(4))
-def spaced(context: Any, builder: Any, call: Any, array: Any, index: Any, _step: Any) -> Any:
-    """Four numbers that lie `step` apart, from array[index] on. The step is at most 3."""
-    step, address = call.args[2].literal_value, _address(context, builder, call, array, index)
-    first_four, last_four = (
-        builder.load(builder.bitcast(builder.gep(address, [INDEX(at)]), ir.VectorType(DOUBLE, 4).as_pointer()), align=1)
-        for at in (0, 3 * step - 3)
-    )
-    return builder.shuffle_vector(first_four, last_four, ir.Constant(ir.VectorType(INDEX, 4), [0, step, 7 - step, 7]))
-
-
-@_operation(lambda *_: types.none)
+@operation(lambda *_: types.none)
 def store(context: Any, builder: Any, call: Any, array: Any, index: Any, vector: Any) -> Any:
-    address = _address(context, builder, call, array, index)
+    address = address_of(context, builder, call, array, index)
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
     return context.get_dummy_value()
 
 
-@_operation(lambda *_: types.none)
+@operation(lambda *_: types.none)
 def prefetch(context: Any, builder: Any, call: Any, array: Any, index: Any, offset: Any) -> Any:
     """Starts to fetch the memory `offset` bytes past array[index]. Any address is safe."""
-    address = builder.bitcast(_address(context, builder, call, array, index), cgutils.voidptr_t)
+    address = builder.bitcast(address_of(context, builder, call, array, index), cgutils.voidptr_t)
     signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INDEX, INDEX, INDEX])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     builder.call(function, [builder.gep(address, [offset]), INDEX(0), INDEX(2), INDEX(1)])
     return context.get_dummy_value()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def vector(_: Any, parts: Any) -> Any:
+@operation(lambda parts: Vector(len(parts) * getattr(parts[0], "lanes", 1)))
+def vector(context: Any, builder: Any, call: Any, parts: Any) -> Any:
     """A vector of the floats in a tuple, or of the lanes of the vectors in it."""
-    lanes = getattr(parts[0], "lanes", 0)
-
-    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        found = cgutils.unpack_tuple(builder, values[0])
-        return _assembled(builder, [builder.extract_element(v, INDEX(k)) for v in found for k in range(lanes)] or found)
-
-    return Vector(len(parts) * (lanes or 1))(parts), write
+    found, lanes = cgutils.unpack_tuple(builder, parts), getattr(call.args[0][0], "lanes", 0)
+    return assembled(builder, [builder.extract_element(v, INDEX(k)) for v in found for k in range(lanes)] or found)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def total(_: Any, kind: Any) -> Any:
+@operation(lambda _: types.float64)
+def total(context: Any, builder: Any, call: Any, vector: Any) -> Any:
     """The sum of a vector's lanes."""
-
-    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        terms = [builder.extract_element(values[0], INDEX(lane)) for lane in range(kind.lanes)]
-        while len(terms) > 1:
-            terms = [builder.fadd(a, b) for a, b in zip(terms[::2], terms[1::2], strict=True)]
-        return terms[0]
-
-    return types.float64(kind), write
+    return summed(builder, vector)
 
 
-@_operation(_of_lanes)
+@operation(_of_lanes)
 def repeated(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
     """The numbers from array[index] on, each four times: a a a a b b b b ..."""
-    address = _address(context, builder, call, array, index)
+    address = address_of(context, builder, call, array, index)
     scalars = [builder.load(builder.gep(address, [INDEX(i)])) for i in range(call.return_type.lanes // 4)]
-    return _assembled(builder, [scalar for scalar in scalars for _ in range(4)])
+    return assembled(builder, [scalar for scalar in scalars for _ in range(4)])
 
 
-@_operation(lambda *kinds: _of_lanes(*kinds) and Vector(REGISTER))
+@operation(lambda *kinds: _of_lanes(*kinds) and Vector(REGISTER))
 def spread(context: Any, builder: Any, call: Any, array: Any, index: Any, _lane: Any) -> Any:
     """A register's worth from array[index] on, where one of each four stands for all: b b b b f f f f."""
-    address, lane = _address(context, builder, call, array, index), call.args[2].literal_value
+    address, lane = address_of(context, builder, call, array, index), call.args[2].literal_value
     if REGISTER == 4:  # one number can be loaded straight into every lane
-        return _assembled(builder, [builder.load(builder.gep(address, [INDEX(lane)]))] * 4)
-    numbers = builder.load(builder.bitcast(address, ir.VectorType(DOUBLE, REGISTER).as_pointer()), align=1)
-    return _shuffled(builder, numbers, [(k & ~3) + lane for k in range(REGISTER)])
+        return assembled(builder, [builder.load(builder.gep(address, [INDEX(lane)]))] * 4)
+    return shuffled(builder, loaded(builder, address, REGISTER), [(k & ~3) + lane for k in range(REGISTER)])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def folded(_: Any, kind: Any) -> Any:
+@operation(lambda _: Vector(4))
+def folded(context: Any, builder: Any, call: Any, vector: Any) -> Any:
     """The sum of a vector's groups of four lanes."""
-
-    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        return reduce(
-            builder.fadd, [_shuffled(builder, values[0], [*range(k, k + 4)]) for k in range(0, kind.lanes, 4)]
-        )
-
-    return Vector(4)(kind), write
+    return reduce(builder.fadd, [shuffled(builder, vector, [*range(k, k + 4)]) for k in range(0, vector.type.count, 4)])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def transposed(_: Any, kind: Any) -> Any:
+@operation(lambda kind: kind)
+def transposed(context: Any, builder: Any, call: Any, vector: Any) -> Any:
     """Sixteen lanes, taken as a 4 × 4 matrix."""
-    order = [4 * j + i for i in range(4) for j in range(4)]
-    return kind(kind), lambda context, builder, call, values: _shuffled(builder, values[0], order)
+    return shuffled(builder, vector, [4 * j + i for i in range(4) for j in range(4)])
 
 
-@_operation(_of_lanes)
+@operation(_of_lanes)
 def tiled(context: Any, builder: Any, call: Any, array: Any, index: Any, _lanes: Any) -> Any:
     """Four numbers from array[index] on, over and over: a b c d a b c d ..."""
-    pointer = builder.bitcast(_address(context, builder, call, array, index), ir.VectorType(DOUBLE, 4).as_pointer())
-    four, lanes = builder.load(pointer, align=1), call.return_type.lanes
-    return _shuffled(builder, four, [0, 1, 2, 3] * (lanes // 4))
+    four = loaded(builder, address_of(context, builder, call, array, index), 4)
+    return shuffled(builder, four, [0, 1, 2, 3] * (call.return_type.lanes // 4))
 
 
-@_operation(lambda a, b, c: a)
+@operation(lambda a, b, c: a)
 def fma(context: Any, builder: Any, call: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c, rounded once, as double-double needs. Slow on a CPU that cannot do it. Takes floats or vectors."""
-    return _fused("fma", builder, a, b, c)
+    return fused("fma", builder, a, b, c)
 
 
-@_operation(lambda a, b, c: a)
+@operation(lambda a, b, c: a)
 def muladd(context: Any, builder: Any, call: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c in whichever way is quickest on this CPU. Takes floats or vectors."""
-    return _fused("fmuladd", builder, a, b, c)
+    return fused("fmuladd", builder, a, b, c)
 
 
-def _fused(name: str, builder: Any, a: Any, b: Any, c: Any) -> Any:
+def fused(name: str, builder: Any, a: Any, b: Any, c: Any) -> Any:
     kind = f"v{a.type.count}f64" if isinstance(a.type, ir.VectorType) else "f64"
     function = cgutils.get_or_insert_function(
         builder.module, ir.FunctionType(a.type, [a.type] * 3), f"llvm.{name}.{kind}"
@@ -211,18 +190,13 @@ def _fused(name: str, builder: Any, a: Any, b: Any, c: Any) -> Any:
     return builder.call(function, [a, b, c])
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def filled(_: Any, scalar: Any, lanes: Any) -> Any:
+@operation(_of_lanes)
+def filled(context: Any, builder: Any, call: Any, scalar: Any, _lanes: Any) -> Any:
     """A vector with this float in every lane."""
-
-    def write(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        return _shuffled(builder, _assembled(builder, [values[0]]), [0] * lanes.literal_value)
-
-    kind = _of_lanes(lanes)
-    return kind and (kind(types.float64, lanes), write)
+    return shuffled(builder, assembled(builder, [scalar]), [0] * call.return_type.lanes)
 
 
-@_operation(lambda array, _, shape: types.Array(types.float64, len(shape), "C"))
+@operation(lambda array, _, shape: types.Array(types.float64, len(shape), "C"))
 def part(context: Any, builder: Any, call: Any, array: Any, start: Any, shape: Any) -> Any:
     """array[start:] in a shape of its own. Slicing and reshaping do the same, but take a second to compile."""
     whole, found = (

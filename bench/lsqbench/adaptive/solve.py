@@ -15,6 +15,8 @@ from .solution import NotFinite, Solution
 
 # A sparse problem too hard for the sparse paths is taken through the dense ones, in chunks, up to this many columns.
 MOST_DENSE_COLUMNS = 6_000
+# A column that starts below this, and reaches the integers that float64 rounds, has a spread that dwarfs the rounding.
+LONG_START = arrays.LONG_INTEGER // 2
 
 
 def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None, alpha: float = 0.0) -> Fit:
@@ -41,14 +43,18 @@ def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None
 
 
 def _is_plain(X: Any, y: Any) -> bool:
-    """Tall float64 arrays with one target, or small ones of numbers that float64 holds."""
+    """Tall float64 arrays with one target, or small ones that may be copied as float64."""
     if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and y.ndim == 1 and len(X) == len(y) > X.shape[1] > 0):
         return False
-    return X.dtype is y.dtype is FLOAT64 or (X.size <= ELEMENTS_PER_CHUNK and _fits_float64(X) and _fits_float64(y))
+    return X.dtype is y.dtype is FLOAT64 or (X.size <= ELEMENTS_PER_CHUNK and _may_copy(X) and _may_copy(y))
 
 
-def _fits_float64(array: np.ndarray) -> bool:
-    return array.dtype.kind in "fiub" and not arrays.has_long_integers(array)
+def _may_copy(array: np.ndarray) -> bool:
+    """Long integers are left to `Rows`, which measures them from the first row."""
+    if array.dtype.kind in "iu":
+        first = array[0].tolist() if array.ndim == 2 else [array.item(0)]
+        return bool(max(map(abs, first)) < LONG_START)
+    return array.dtype.kind in "fb"
 
 
 def _solve(
