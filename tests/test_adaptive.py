@@ -408,3 +408,10 @@ for rows in (1, 2, 3, 5, 8, 127, 130, 1027):
 print(wrong)
 """
     assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "[]\n"
+
+
+def test_standard_errors_of_a_nearly_exact_fit_in_float32():
+    X = np.random.default_rng(0).standard_normal((500, 3)).astype(np.float32)
+    y = 1 + X @ np.float32([1.1, 2.2, 3.3])
+    truth = sm.OLS(y.astype(float), sm.add_constant(X.astype(float))).fit().bse
+    assert fit(X, y).standard_errors == pytest.approx(truth, rel=1e-5, abs=0)

@@ -64,6 +64,18 @@ def test_accents_and_line_breaks_far_into_a_large_file(encoding):
     assert (problem.predictors, len(problem.y)) == (("town=Zürich Süd", "x"), 230_000)
 
 
+@pytest.mark.parametrize(("late", "value"), [("2.5", 2.5), ("$3", 3)])
+@pytest.mark.parametrize("early", ["1", ""])
+def test_a_column_may_change_its_spelling_far_into_a_large_file(early, late, value):
+    problem = read("x,z,y\n" + f"{early},7,2\n" * 300_000 + f"{late},8,3\n4,9,5\n")
+    assert (problem.rows, problem.X[-2:].tolist()) == (300_002 if early else 2, [[value, 8], [4, 9]])
+
+
+def test_prose_does_not_make_spaces_the_delimiter_of_a_file_with_tabs():
+    text = "Floor area\tSale price\n" + lines("{}\t{}") + "\nUpdated 2021\n"
+    assert read(text).predictors == ("Floor area",)
+
+
 def test_other_formats_read_the_same():
     frame = pd.DataFrame(X, columns=["a", "b"]).assign(price=Y)
     frame.to_excel("data.xlsx", startrow=2, startcol=1)
@@ -92,6 +104,7 @@ AROUND = {
     "a second table under years": "name,x,y\n" + lines("n{0},{0},{1}") + "\nRegion,2019,2020\nN,5,6\n",
     "means below": "name,x,y\n" + lines("n{0},{0},{1}") + "\nMean,3,5\nSD,1,2\n",
     "a footer with a year": "x,y\n" + lines("{},{}") + "\nLast updated,2024\n",
+    "blanks after the commas of a gap": "x, y\n" + lines("{}, {}") + ", \nSource, us\n",
     "one unit": "name,x,y\n,,kg\n" + lines("n{0},{0},{1}"),
     "a rule under the header": "x     y\n----- -----\n" + lines("{}   {}"),
     "names and units in comments": "#x y\n#m/s hPa\n" + lines("{} {}"),
@@ -179,6 +192,8 @@ def test_text_becomes_indicators_or_is_left_out_and_the_notes_say_so():
         ("id,n,x,y\n1,a,1,2\n2,b,2,3\n,Total,3,5\n", {"target": "y", "predictors": ["x"]}, "row 4 .* totals"),
         ("x,y\n1,-999.9\n2,-99.99\n3,-99.99\n4,315\n5,317\n6,318\n", {}, r"holds -99\.99 in 2 rows"),
         ("shop,x,y\na,1,2\nb,2,3\nTotal,3,5\n", {}, "row 4 .* totals"),
+        ("x,y\n" + lines("{},{}") + "\n12,20.3\n", {}, "row 7 holds the totals"),
+        ("shop,x,y\n" + lines("n{0},{0},{1}") + "Summe,12,20.3\n", {}, "row 6 holds the totals"),
     ],
 )
 def test_bad_files_get_one_line_that_names_the_cause(content, options, cause):

@@ -12,13 +12,12 @@ from . import few, gram, quick, refine
 from .gram import SHIFT_ROWS, find_shift, merge
 from .jit import unchecked
 from .pieces import WORK_PER_THREAD, cut, work
+from .quick import SHORTFALL_IN_FLOAT32
 from .rows import DEPENDENT, FLOAT64, NO_WEIGHTS, U32, Rows, U
 from .simd import REGISTER
 from .solution import Factor, Solution
 from .threads import run_all
 
-# float32 holds seven digits, so nine are plenty.
-SHORTFALL_IN_FLOAT32 = 1e4
 # Refinement is worth this many steps, and one more for each so many features, before double-double is the cheaper.
 FEWEST_STEPS, MOST_STEPS, FEATURES_A_STEP = 2, 6, 40
 STEP_WORK_A_ROW, STEP_WORK_AN_ENTRY = 8, 1

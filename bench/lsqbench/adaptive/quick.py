@@ -14,6 +14,8 @@ U = 2.0**-53
 # The estimated relative errors that may pass: of the whole answer, and of each coefficient that is larger than the
 # residual. On data with repeated rows the true error was up to 5 times the estimate.
 ALLOWED_ERROR, ALLOWED_IN_EACH = 1.5e-13, 1e-12
+# float32 holds seven digits, so nine are plenty. No larger shortfall ever passes.
+SHORTFALL_IN_FLOAT32 = 1e4
 # A sum of squared residuals below this share of y's is lost in cancellation, and must be taken from the data.
 SMALLEST_RESIDUAL = 1e-8
 # The estimate of how near the columns are to dependence can fall short by about this factor.
@@ -167,7 +169,9 @@ def solve(
         squares[t, RESIDUAL], squares[t, TOTAL] = left, yy - first * R[0, size + t] * R[0, size + t]
         is_seen = left > SMALLEST_RESIDUAL * yy
         own = shortfall(b[t], error, math.sqrt(left) if is_seen else 0.0, columns)
-        own = math.nan if not SMALLEST < yy < LARGEST else own if is_seen or not own < 1 else 1.0
+        if not is_seen and own < SHORTFALL_IN_FLOAT32:
+            own = SHORTFALL_IN_FLOAT32
+        own = own if SMALLEST < yy < LARGEST else math.nan
         worst = worst if own <= worst or worst != worst else own
     return memory, worst, noise(rows, features) * in_sums if worst == worst else math.nan
 

@@ -2,7 +2,7 @@
 
 import mmap
 import re
-from typing import NamedTuple
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,45 +13,51 @@ from .dialect import Dialect
 from .layout import Layout
 from .spelling import MISSING
 
-BLOCK_BYTES = 2**20
+# Arrow reads in blocks, each of which must hold a whole row.
+BLOCK_BYTES, BYTES_A_CELL = 2**20, 1000
 Bytes = bytes | mmap.mmap
 
 
-class Split(NamedTuple):
-    table: pa.Table
-    ragged: csv.InvalidRow | None  # the first row that was skipped for its number of cells
-
-
-def split(data: Bytes, dialect: Dialect, layout: Layout, decimal_mark: str) -> Split:
+def split(data: Bytes, dialect: Dialect, layout: Layout, decimal_mark: str) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The table, and the first row that was skipped for its number of cells, if any was."""
     ragged: list[csv.InvalidRow] = []
+    names = [str(j) for j in range(len(layout.names))]
+    # Allowing for line breaks in cells slows Arrow down, and matters only where a cell may span two blocks.
+    may_span = bool(dialect.quote) and data.find(dialect.quote.encode(), BLOCK_BYTES // 2) >= 0
 
     def on_ragged(row: csv.InvalidRow) -> str:
         if not ragged and row.text.strip(f"{dialect.delimiter} \t\x1a"):
             ragged.append(row)
         return "skip"
 
-    names = [str(j) for j in range(len(layout.names))]
-    # Allowing for line breaks in cells slows Arrow down, and matters only where a cell may span two blocks.
-    may_span = bool(dialect.quote) and data.find(dialect.quote.encode(), BLOCK_BYTES // 2) >= 0
-    table = csv.read_csv(
-        pa.BufferReader(data),
-        csv.ReadOptions(skip_rows=layout.first, column_names=names, block_size=max(BLOCK_BYTES, 1000 * len(names))),
-        csv.ParseOptions(
-            delimiter=dialect.delimiter,
-            quote_char=dialect.quote or False,
-            newlines_in_values=may_span,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_ragged,
-        ),
-        csv.ConvertOptions(
-            null_values=list(MISSING),
-            strings_can_be_null=True,
-            decimal_point=decimal_mark,
-            true_values=[],
-            false_values=[],
-        ),
-    )
-    return Split(table, ragged[0] if ragged else None)
+    def read(part: Bytes, types: pa.Schema | None = None) -> pa.Table:
+        ragged.clear()
+        block_size = max(BLOCK_BYTES, BYTES_A_CELL * len(names))
+        return csv.read_csv(
+            pa.BufferReader(part),
+            csv.ReadOptions(skip_rows=layout.first, column_names=names, block_size=block_size),
+            csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote or False,
+                newlines_in_values=may_span,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            csv.ConvertOptions(
+                column_types=types,
+                null_values=list(MISSING),
+                strings_can_be_null=True,
+                decimal_point=decimal_mark,
+                true_values=[],
+                false_values=[],
+            ),
+        )
+
+    # While it guesses at types, Arrow keeps a parsed copy of the whole file. Those of the first block mostly hold.
+    if (end := data.find(b"\n", BLOCK_BYTES)) >= 0:
+        with suppress(pa.ArrowInvalid):
+            return read(data, read(data[: end + 1]).schema), ragged
+    return read(data), ragged
 
 
 def refuse_swallowed_rows(table: pa.Table, dialect: Dialect, first_row: int) -> None:

@@ -1,5 +1,6 @@
 """Decides what each column of a table is: numbers, a category, or neither."""
 
+import math
 import re
 import unicodedata
 from contextlib import suppress
@@ -49,23 +50,23 @@ def classify(sheet: Sheet, index: int, codes: tuple[str, ...], is_category: bool
         column = _category(name, text) if is_category else _from_text(name, text, sheet, index, codes, is_named)
     else:
         column = Column(name, "dates" if pa.types.is_temporal(values.type) else "not numbers or text", values)
+    if column.kind == NUMBERS and not column.fault and not math.isfinite(pc.sum(column.values).as_py() or 0):
+        column = _without_nan(column, sheet.first_row)
     if column.values.null_count == len(values):
         return Column(name, EMPTY, column.values)
-    if column.kind != NUMBERS or column.fault:
-        return column
-    if is_category:
-        return _category(
-            name, pc.if_else(column.values.is_null(nan_is_null=True), None, column.values).cast(pa.string())
-        )
-    is_first = (
-        name == str(index + 1) and any(sheet.names) and all(c.null_count == len(c) for c in sheet.columns[:index])
-    )
-    if IDENTIFIER.fullmatch(name) or is_first:
-        numbers = column.values.drop_null().to_numpy()
-        return replace(
-            column, is_label=bool((numbers == np.floor(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
-        )
-    return column
+    if column.kind == NUMBERS and is_category:
+        return _category(name, column.values.cast(pa.string()))
+    return replace(column, is_label=_is_label(column, sheet, index))
+
+
+def _is_label(column: Column, sheet: Sheet, index: int) -> bool:
+    """Distinct integers that are named like an identifier, or stand first with no name where the others have one."""
+    is_first = all(sheet.columns[j].null_count == len(column.values) for j in range(index))
+    is_index = is_first and any(sheet.names) and column.name == str(index + 1)
+    if column.kind != NUMBERS or column.fault or not (is_index or IDENTIFIER.fullmatch(column.name)):
+        return False
+    numbers = column.values.drop_null().to_numpy()
+    return bool((numbers == np.floor(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
 
 
 def _numbers(name: str, values: Cells, codes: tuple[str, ...]) -> Column:
@@ -77,6 +78,12 @@ def _numbers(name: str, values: Cells, codes: tuple[str, ...]) -> Column:
             number = pa.scalar(float(code.replace("−", "-").replace(",", "."))).cast(values.type)
             values = pc.if_else(pc.equal(values, number), None, values)
     return Column(name, NUMBERS, values)
+
+
+def _without_nan(column: Column, first_row: int) -> Column:
+    row = pc.index(pc.is_inf(column.values), True).as_py()
+    values = pc.if_else(pc.is_nan(column.values), None, column.values)
+    return replace(column, values=values, fault=f"is infinite in row {first_row + row}" if row >= 0 else "")
 
 
 def _trimmed(values: Cells, codes: tuple[str, ...]) -> Cells:

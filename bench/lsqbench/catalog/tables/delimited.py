@@ -53,13 +53,14 @@ def read(path: Path, reading: Reading) -> Sheet:
         data = dialect.tidied(data[:])
 
     table, ragged = cells.split(data, dialect, found, mark or ".")
-    # Only a table with an empty row, which leaves a gap in every column, can have a footer.
-    if all(column.null_count for column in table.columns) and (end := _footer(data, dialect, found)):
+    # Only a table with an empty row, which leaves a gap or blanks in every column, can have a footer.
+    may_have_footer = all(column.null_count or column.type == "string" for column in table.columns)
+    if may_have_footer and (end := _footer(data, dialect, found)):
         notes.append(layout.FOOTER.format(cells.row_at(data, end)))
         table, ragged = cells.split(data[:end], dialect, found, mark or ".")
     cells.refuse_swallowed_rows(table, dialect, found.first + 1)
     if ragged:
-        cells.refuse_ragged(data, ragged)
+        cells.refuse_ragged(data, ragged[0])
     return Sheet(names, table.columns, found.first + 1, mark, tuple(notes))
 
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from ...errors import UsageError
 from .spelling import grouped, is_number
 
-# Ties go to the earlier: decimal commas stand between semicolons, and spaces stand in any text.
+# Ties go to the earlier, as decimal commas stand between semicolons.
 DELIMITERS, QUOTES = ("\t", ";", "|", ",", " "), ('"', "'", "")
+# A line of prose, split at its spaces, can pass for one more row.
+TRUST_IN_SPACES = 0.7
 # Only so much is tried in every dialect.
 SAMPLE_LINES, SAMPLE_CELLS = 60, 40
 # A cell that starts as one number and goes on to another was not split where it should have been.
@@ -53,7 +55,7 @@ def settle(lines: list[str]) -> Dialect:
         if delimiter in sample or (delimiter == " " and "\t" in sample):
             own = {dialect: _score(dialect, sample) for dialect in dialects}
             best = max(own, key=own.__getitem__)
-            scores[best] = own[best][0]
+            scores[best] = own[best][0] * (TRUST_IN_SPACES if delimiter == " " else 1)
     if not scores:
         raise UsageError("found no columns. Separate at least two with commas, semicolons, tabs, | or spaces.")
     return max(scores, key=scores.__getitem__)
