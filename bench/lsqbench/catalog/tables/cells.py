@@ -3,6 +3,7 @@
 import mmap
 import re
 from contextlib import suppress
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,6 +59,12 @@ def split(data: Bytes, dialect: Dialect, layout: Layout, decimal_mark: str) -> t
         with suppress(pa.ArrowInvalid):
             return read(data, read(data[: end + 1]).schema), ragged
     return read(data), ragged
+
+
+def may_have_gap(table: pa.Table) -> bool:
+    """Whether a row may be empty. Columns of text have no say, as they may hold blanks there."""
+    missing = [column.is_null() for column in table.columns if column.type != pa.string()]
+    return not missing or bool(pc.any(reduce(pc.and_, missing)).as_py())
 
 
 def refuse_swallowed_rows(table: pa.Table, dialect: Dialect, first_row: int) -> None:

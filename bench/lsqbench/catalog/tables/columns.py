@@ -10,14 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import LONG_INTEGER
 from . import spelling
 from .sheet import Cells, Sheet
 
 NUMBERS, CATEGORY, EMPTY = "numbers", "category", "empty"
 # Text is a category if its levels repeat: twice each on average while there are few, and so often where there are many.
 FEW_LEVELS, ROWS_A_LEVEL = 20, 5
-CELLS_FOR_DECIMAL_MARK = 1000
+SAMPLE_CELLS, CELLS_FOR_DECIMAL_MARK = 10_000, 1000
 UNNAMED = re.compile(r"|#|Unnamed: \d+|__index_level_\d+__")
 IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|index|rownames))|.*[a-z]I[Dd]")
 
@@ -70,8 +69,7 @@ def _is_label(column: Column, sheet: Sheet, index: int) -> bool:
 
 
 def _numbers(name: str, values: Cells, codes: tuple[str, ...]) -> Column:
-    extremes = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()
-    if values.type != pa.float32() and not any(value and abs(value) > LONG_INTEGER for value in extremes):
+    if values.type != pa.float32() and not pa.types.is_integer(values.type):
         values = values.cast(pa.float64(), safe=False)
     for code in codes:
         with suppress(ValueError):  # a code in words, or one that this type cannot hold
@@ -92,20 +90,19 @@ def _trimmed(values: Cells, codes: tuple[str, ...]) -> Cells:
 
 
 def _from_text(name: str, text: Cells, sheet: Sheet, index: int, codes: tuple[str, ...], is_named: bool) -> Column:
-    counted = pc.value_counts(text.drop_null())
-    spellings, counts, count = counted.field("values"), counted.field("counts"), len(text) - text.null_count
-
-    def matches(pattern: str) -> int:
-        return pc.sum(counts.filter(pc.match_substring_regex(spellings, pattern))).as_py() or 0
-
-    if 2 * matches(spelling.DATE) > count:
+    if not (count := len(text) - text.null_count):
+        return Column(name, EMPTY, text)
+    sample = text.drop_null().take(np.random.default_rng(0).choice(count, min(count, SAMPLE_CELLS), replace=False))
+    if pc.mean(pc.match_substring_regex(sample, spelling.DATE)).as_py() > 0.5:
         return Column(name, "dates", text)
-    if 2 * matches(spelling.NUMERIC) >= count:
+    if pc.mean(pc.match_substring_regex(sample, spelling.NUMERIC)).as_py() >= 0.5:
         parsed = _parsed(name, text, sheet.typed.get(index), sheet)
         return parsed if parsed.fault else _numbers(name, parsed.values, codes)
     if not is_named and 2 * count < len(text):
         return Column(name, "mostly empty text", text)
-    if is_named or len(spellings) <= max(5 * FEW_LEVELS, count / 2):
+    # Merging spellings is slow, so it is not tried on many that hardly repeat.
+    spellings = sample.unique()
+    if is_named or len(spellings) <= max(5 * FEW_LEVELS, pc.sum(pc.is_in(text, spellings)).as_py() / 2):
         column = _category(name, text)
         if is_named or len(column.levels) <= max(min(FEW_LEVELS, count / 2), count / ROWS_A_LEVEL, 1):
             return column
@@ -148,9 +145,8 @@ def _category(name: str, text: Cells, order: list[str] | None = None) -> Column:
     places = {level.strip(): place for place, level in enumerate(order or sorted(set(merged), key=_in_order))}
     levels = sorted(set(merged), key=places.__getitem__)
     index = {level: place for place, level in enumerate(levels)}
-    codes = pa.array([index[level] for level in merged], pa.int64()).take(
-        pc.index_in(text, pa.array(spellings, text.type))
-    )
+    level_of_spelling = pa.array([index[level] for level in merged], pa.int32())
+    codes = level_of_spelling.take(pc.index_in(text, pa.array(spellings, text.type)))
     return Column(name, CATEGORY if len(levels) > 1 else "only one level" if levels else EMPTY, codes, tuple(levels))
 
 

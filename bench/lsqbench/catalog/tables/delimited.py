@@ -2,6 +2,7 @@
 
 import mmap
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -53,9 +54,7 @@ def read(path: Path, reading: Reading) -> Sheet:
         data = dialect.tidied(data[:])
 
     table, ragged = cells.split(data, dialect, found, mark or ".")
-    # Only a table with an empty row, which leaves a gap or blanks in every column, can have a footer.
-    may_have_footer = all(column.null_count or column.type == "string" for column in table.columns)
-    if may_have_footer and (end := _footer(data, dialect, found)):
+    if cells.may_have_gap(table) and (end := _footer(data, dialect, found)):
         notes.append(layout.FOOTER.format(cells.row_at(data, end)))
         table, ragged = cells.split(data[:end], dialect, found, mark or ".")
     cells.refuse_swallowed_rows(table, dialect, found.first + 1)
@@ -79,8 +78,8 @@ def _as_utf8(path: Path) -> Bytes:
 def _first_lines(data: Bytes) -> list[str]:
     start = data[: data.find(b"\n", START_BYTES) + 1 or len(data)]
     lines = start.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
-    counted = [n for n, line in enumerate(lines) if re.search(HAS_VALUE, line) and not re.match(COMMENT, line)]
-    return lines[: counted[START_LINES]] if len(counted) > START_LINES else lines
+    counted = (n for n, line in enumerate(lines) if re.search(HAS_VALUE, line) and not re.match(COMMENT, line))
+    return lines[: next(islice(counted, START_LINES, None), None)]
 
 
 def _is_printed_frame(lines: list[str], rows: list[Row]) -> bool:

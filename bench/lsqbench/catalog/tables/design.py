@@ -26,12 +26,15 @@ def build(sheet: Sheet, reading: Reading) -> Problem:
     sparsest = max(used, key=lambda column: column.values.null_count)
     if not pc.any(is_complete := reduce(pc.and_, (column.values.is_valid() for column in used))).as_py():
         raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --exclude.')
-    if sparsest.values.null_count:
-        used = [replace(column, values=column.values.filter(is_complete)) for column in used]
-    if not says_no_codes(reading):
-        for column in used:
-            suspects.refuse_codes(column)
-    problem, described = matrix(used[len(roles.targets) :], used[: len(roles.targets)], reading.intercept)
+
+    def fetch(column: Column) -> np.ndarray:
+        cells = column.values.filter(is_complete) if sparsest.values.null_count else column.values
+        values: np.ndarray = cells.to_numpy()
+        if not says_no_codes(reading):
+            suspects.refuse_codes(column, values)
+        return values
+
+    problem, described = matrix(roles.predictors, roles.targets, fetch, reading.intercept)
     if repeated := [name for name, count in Counter(problem.predictors).items() if count > 1]:
         raise UsageError(f'two columns are called "{repeated[0]}". Rename one.')
     unnamed = () if any(sheet.names) else ("It has no header, so its columns are named 1, 2, ...",)

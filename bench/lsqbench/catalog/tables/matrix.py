@@ -1,98 +1,111 @@
 """Lays a table's predictors side by side as X: dense and column-major, or sparse if a category has many levels."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import LONG_INTEGER
 from ...errors import UsageError
 from ...problem import Problem, check_size
 from .columns import CATEGORY, FEW_LEVELS, Column
-from .sheet import Cells
+
+# Gives a column's values in the rows that are used. It is called as they are written, so that no second copy piles up.
+Fetch = Callable[[Column], np.ndarray]
 
 
 class Block(NamedTuple):
     """The columns of X that one column of the table becomes: its numbers, or indicators of its levels."""
 
+    column: Column
     names: list[str]
     stored_names: list[str]
     description: str  # empty if it has no part in X
-    numbers: Cells | None = None
+    origin: int = 0  # from which its numbers are counted
     places: np.ndarray | None = None  # of each row's indicator, or -1 where it has none
 
+    def numbers(self, fetch: Fetch) -> np.ndarray:
+        return fetch(self.column) - self.origin if self.origin else fetch(self.column)
 
-def matrix(predictors: list[Column], targets: list[Column], has_intercept: bool) -> tuple[Problem, list[str]]:
+
+def matrix(
+    predictors: list[Column], targets: list[Column], fetch: Fetch, has_intercept: bool
+) -> tuple[Problem, list[str]]:
     """The problem, and each predictor's description."""
-    # Integers too long for float64 stay whole if they can; beside other numbers they are counted from their least.
-    is_whole = len({c.values.type for c in predictors}) == 1 and all(map(_is_long, predictors))
     is_float32 = all(c.values.type == pa.float32() for c in (*predictors, *targets) if c.kind != CATEGORY)
-    blocks, is_spanned = [], has_intercept
+    y = np.stack([fetch(c) for c in targets], axis=1, dtype=_dtype(targets, is_float32))
+    dtype, blocks, is_spanned = _dtype(predictors, is_float32), [], has_intercept
     for column in predictors:
         if column.kind == CATEGORY:
-            blocks.append(_indicators(column, is_spanned))
+            blocks.append(_indicators(column, fetch(column), is_spanned))
             is_spanned = True
+        elif has_intercept and dtype.kind == "f" and _is_long(column) and (least := int(fetch(column).min())):
+            description = f"{column.name} (counted from its least value)"
+            blocks.append(Block(column, [f"{column.name} − {least}"], [column.name], description, least))
         else:
-            blocks.append(_numbers(column, from_least=_is_long(column) and has_intercept and not is_whole))
+            blocks.append(Block(column, [column.name], [column.name], column.name))
     names, used = tuple(name for block in blocks for name in block.names), [block for block in blocks if block.names]
     if not names:
         raise UsageError("no column can serve as a predictor. One must hold numbers, or text with repeated levels.")
-    dtype = predictors[0].values.type.to_pandas_dtype() if is_whole else np.float32 if is_float32 else float
-    rows, is_sparse = len(targets[0].values), any(len(block.names) >= FEW_LEVELS for block in blocks)
-    check_size(len(names), rows * len(used) if is_sparse else None)
-    X = (_sparse if is_sparse else _dense)(used, (rows, len(names)), dtype)
-    ys = [column.values.to_numpy(zero_copy_only=False) for column in targets]
-    y = np.array(ys[0]) if len(ys) == 1 else np.column_stack(ys)
-    y = y.astype(float) if y.dtype == np.float32 and not is_float32 else y
-    stored, named = tuple(name for b in blocks for name in b.stored_names), tuple(column.name for column in targets)
-    return Problem(X, y, predictors=names, stored_predictors=stored, target_names=named), [
-        b.description for b in blocks
-    ]
+    is_sparse = any(len(block.names) >= FEW_LEVELS for block in blocks)
+    check_size(len(names), len(y) * len(used) if is_sparse else None)
+    problem = Problem(
+        (_sparse if is_sparse else _dense)(used, fetch, (len(y), len(names)), dtype),
+        y[:, 0] if len(targets) == 1 else y,
+        predictors=names,
+        stored_predictors=tuple(name for block in blocks for name in block.stored_names),
+        target_names=tuple(column.name for column in targets),
+    )
+    return problem, [block.description for block in blocks]
+
+
+def _dtype(columns: list[Column], is_float32: bool) -> np.dtype:
+    """Integers that float64 would round stay whole, unless other numbers stand beside them."""
+    is_whole = all(_is_long(column) and column.values.type == columns[0].values.type for column in columns)
+    return np.dtype(str(columns[0].values.type) if columns and is_whole else np.float32 if is_float32 else float)
 
 
 def _is_long(column: Column) -> bool:
-    return column.kind != CATEGORY and pa.types.is_integer(column.values.type)
+    is_integer = pa.types.is_integer(column.values.type)
+    return is_integer and max(map(abs, pc.min_max(column.values).as_py().values())) > LONG_INTEGER
 
 
-def _numbers(column: Column, from_least: bool) -> Block:
-    if not from_least or not (least := pc.min(column.values)).as_py():
-        return Block([column.name], [column.name], column.name, column.values)
-    description = f"{column.name} (counted from its least value)"
-    return Block([f"{column.name} − {least}"], [column.name], description, pc.subtract(column.values, least))
-
-
-def _indicators(column: Column, is_spanned: bool) -> Block:
+def _indicators(column: Column, codes: np.ndarray, is_spanned: bool) -> Block:
     """One for each level, but for the first where the intercept or an earlier category stands for it."""
-    present = np.flatnonzero(np.bincount(codes := column.values.to_numpy()))
-    kept = present[int(is_spanned) :]
+    is_present = np.bincount(codes) > 0
+    kept = np.flatnonzero(is_present)[int(is_spanned) :]
     return Block(
+        column,
         [f"{column.name}={column.levels[level]}" for level in kept],
         [f"{column.name} (level {level + 1})" for level in kept],
-        f"{column.name} ({len(present):,} levels)" if len(kept) else "",
-        places=np.searchsorted(present, codes) - is_spanned,
+        f"{column.name} ({is_present.sum():,} levels)" if len(kept) else "",
+        places=(is_present.cumsum(dtype=np.int32) - 1 - is_spanned)[codes],
     )
 
 
-def _dense(blocks: list[Block], shape: tuple[int, int], dtype: Any) -> np.ndarray:
+def _dense(blocks: list[Block], fetch: Fetch, shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
+    def fill(block: Block, out: np.ndarray) -> None:
+        out[:] = block.numbers(fetch) if block.places is None else block.places == np.arange(len(out))[:, None]
+
     X = np.empty(shape, dtype, order="F")
-    sources = ((block, place) for block in blocks for place in range(len(block.names)))
-    for out, (block, place) in zip(X.T, sources, strict=True):
-        out[:] = block.numbers if block.places is None else block.places == place
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        list(pool.map(fill, blocks, np.split(X.T, np.cumsum([len(block.names) for block in blocks[:-1]], dtype=int))))
     return X
 
 
-def _sparse(blocks: list[Block], shape: tuple[int, int], dtype: Any) -> Any:
+def _sparse(blocks: list[Block], fetch: Fetch, shape: tuple[int, int], dtype: np.dtype) -> Any:
     """Each row has one entry for each block, until the zeros are dropped."""
     from scipy import sparse
 
     values, columns = np.empty((shape[0], len(blocks)), dtype), np.empty((shape[0], len(blocks)), np.int32)
-    start = 0
+    start, row_starts = 0, np.arange(shape[0] + 1, dtype=np.int32) * len(blocks)
     for j, block in enumerate(blocks):
-        values[:, j] = block.numbers if block.places is None else block.places >= 0
+        values[:, j] = block.numbers(fetch) if block.places is None else block.places >= 0
         columns[:, j] = start if block.places is None else start + block.places.clip(0)
         start += len(block.names)
-    X = sparse.csr_array(
-        (values.ravel(), columns.ravel(), np.arange(shape[0] + 1, dtype=np.int32) * len(blocks)), shape
-    )
+    X = sparse.csr_array((values.ravel(), columns.ravel(), row_starts), shape)
     X.eliminate_zeros()
     return X

@@ -36,9 +36,8 @@ def refuse_totals(roles: Roles, first_row: int) -> None:
         )
 
 
-def refuse_codes(column: Column) -> None:
+def refuse_codes(column: Column, values: np.ndarray) -> None:
     """A code for a missing value, such as -99.99, cannot be told from a measurement."""
-    values = column.values.to_numpy()
     lowest, counts = np.unique(values[:: 1 + len(values) // SAMPLE], return_counts=True)
     for value in sorted({values.min(), *lowest[:MOST_CODES][counts[:MOST_CODES] > 1]}):
         if value < 0 and (count := int(np.count_nonzero(values == value))) > 1 and value < lowest[-1]:
