@@ -100,13 +100,16 @@ def _from_text(name: str, text: Cells, sheet: Sheet, index: int, codes: tuple[st
         return parsed if parsed.fault else _numbers(name, parsed.values, codes)
     if not is_named and 2 * count < len(text):
         return Column(name, "mostly empty text", text)
-    # Merging spellings is slow, so it is not tried on many that hardly repeat.
-    spellings = sample.unique()
-    if is_named or len(spellings) <= max(5 * FEW_LEVELS, pc.sum(pc.is_in(text, spellings)).as_py() / 2):
+    if is_named or _may_be_levels(text, sample.unique()):
         column = _category(name, text)
         if is_named or len(column.levels) <= max(min(FEW_LEVELS, count / 2), count / ROWS_A_LEVEL, 1):
             return column
     return Column(name, "identifiers or free text", text)
+
+
+def _may_be_levels(text: Cells, spellings: Cells) -> bool:
+    """Merging spellings is slow, so it is not tried on many that hardly repeat."""
+    return len(spellings) <= 5 * FEW_LEVELS or bool(pc.sum(pc.is_in(text, spellings)).as_py() >= 2 * len(spellings))
 
 
 def _parsed(name: str, text: Cells, typed: Cells | None, sheet: Sheet) -> Column:
