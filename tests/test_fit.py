@@ -1,5 +1,6 @@
 import itertools
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -61,3 +62,9 @@ def test_large_data_is_drawn_and_slow_solvers_are_left_out():
 
 def test_predictors_narrow_a_dataset_that_names_them():
     assert list(described("diabetes", "--predictors=S5, bmi")["coefficients"]) == ["s5", "bmi"]
+
+
+def test_json_keeps_names_that_the_terminal_cannot_show():
+    Path("data.csv").write_text("größe,y\n1,2\n2,3\n4,4\n", encoding="utf-8")
+    printed = cli("fit", "data.csv", "--json", env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    assert list(json.loads(printed)["coefficients"]) == ["größe"]

@@ -1,5 +1,6 @@
 """Finds the exact fit of one dataset, and asks solvers for theirs."""
 
+import json
 import math
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -68,7 +69,8 @@ class Description:
             }
         if self.subsets:
             found |= {"subsets": self.subsets, "best_subset": self.best_subset}
-        return msgspec.json.format(msgspec.json.encode(found).decode(), indent=1)
+        # msgspec turns NaN into null, and json escapes the letters that a terminal's encoding may lack.
+        return json.dumps(json.loads(msgspec.json.encode(found)), indent=1)
 
 
 def describe(

@@ -93,8 +93,9 @@ def budget(log: Log) -> float:
         return stage.budget
     first_pass = log.first_pass_seconds
     is_starved = log.calm < min(ENOUGH_CALM, STARVED * (log.calm + log.disturbed))
-    wanted = min(WHEN_STARVED * stage.budget, stage.longest) if is_starved else stage.budget
-    return max(stage.budget, wanted, min(2 * first_pass, max(stage.longest, first_pass + AFTER_FIRST_PASS)))
+    for_calm = min(WHEN_STARVED * stage.budget, stage.longest) if is_starved else 0.0
+    for_first_pass = min(2 * first_pass, max(stage.longest, first_pass + AFTER_FIRST_PASS))
+    return max(stage.budget, for_calm, for_first_pass)
 
 
 def _first_visit(plan: Plan, log: Log, case: int, waiting: list[str]) -> Request:
