@@ -76,6 +76,24 @@ def test_prose_does_not_make_spaces_the_delimiter_of_a_file_with_tabs():
     assert read(text).predictors == ("Floor area",)
 
 
+@pytest.mark.parametrize("end", ["", "\n", "\nSource: us\n"])
+def test_an_empty_line_within_quotes_ends_no_table(end):
+    rows = ['1%,$2,12"', '2%,$5,"say ""b"""', '4%,$9,"one\n\ntwo"', "6%,$1,f", "7%,$3,g"]
+    assert read("x,y,note\n" + "\n".join(rows) + "\n" + end, target="y").y.tolist() == [2, 5, 9, 1, 3]
+
+
+@pytest.mark.parametrize("x", [[2**n for n in range(12)], [0, 1, 0, 0, 0, 1], [-3, -1, 1, 2, -1], [1, 2, 3]])
+def test_a_last_row_that_adds_up_by_chance_is_data(x):
+    assert read("x,y\n" + "".join(f"{value},{8 * value}\n" for value in x)).X[:, 0].tolist() == x
+
+
+def test_integers_at_the_ends_of_their_range_do_not_wrap():
+    x, weights = [-3 * 2**61, 0, 3 * 2**61], np.array([1, 2, 2**63], np.uint64)
+    pd.DataFrame({"x": x, "z": [0.5, 2, 1], "w": weights, "y": [1, 5, 2]}).to_parquet("data.parquet")
+    problem = files.read(Path("data.parquet"), Reading(weights="w"))
+    assert (problem.X[:, 0].tolist(), problem.sample_weight.tolist()) == ([0, 3 * 2**61, 6 * 2**61], [1, 2, 2**63])
+
+
 def test_other_formats_read_the_same():
     frame = pd.DataFrame(X, columns=["a", "b"]).assign(price=Y)
     frame.to_excel("data.xlsx", startrow=2, startcol=1)

@@ -60,8 +60,8 @@ def classify(sheet: Sheet, index: int, codes: tuple[str, ...], is_category: bool
 
 def _is_label(column: Column, sheet: Sheet, index: int) -> bool:
     """Distinct integers that are named like an identifier, or stand first with no name where the others have one."""
-    is_first = all(sheet.columns[j].null_count == len(column.values) for j in range(index))
-    is_index = is_first and any(sheet.names) and column.name == str(index + 1)
+    is_unnamed = column.name == str(index + 1) and any(sheet.names)
+    is_index = is_unnamed and all(sheet.columns[j].null_count == len(column.values) for j in range(index))
     if column.kind != NUMBERS or column.fault or not (is_index or IDENTIFIER.fullmatch(column.name)):
         return False
     numbers = column.values.drop_null().to_numpy()

@@ -54,7 +54,8 @@ def read(path: Path, reading: Reading) -> Sheet:
         data = dialect.tidied(data[:])
 
     table, ragged = cells.split(data, dialect, found, mark or ".")
-    if cells.may_have_gap(table) and (end := _footer(data, dialect, found)):
+    # A footer follows an empty row, and is either in the table or ragged.
+    if cells.may_have_gap(table if ragged else table[:-1]) and (end := _footer(data, dialect, found)):
         notes.append(layout.FOOTER.format(cells.row_at(data, end)))
         table, ragged = cells.split(data[:end], dialect, found, mark or ".")
     cells.refuse_swallowed_rows(table, dialect, found.first + 1)
@@ -100,7 +101,9 @@ def _commented_header(lines: list[str], dialect: Dialect, found: Layout, reading
 def _footer(data: Bytes, dialect: Dialect, found: Layout) -> int | None:
     """Where it starts, if there is one."""
     gap_and_line = rb"\n(?:[%b \t\r]*\n)+(?=([^\n]+))" % re.escape(dialect.delimiter.encode())
-    for gap in re.finditer(gap_and_line, data):
+    quoted_cell = rb'"(?<![^%b\n]")[^"]*(?:""[^"]*)*"|' % re.escape(dialect.delimiter.encode())  # may hold empty lines
+    passed_over = quoted_cell.replace(b'"', dialect.quote.encode()) if dialect.quote else b""
+    for gap in (match for match in re.finditer(passed_over + gap_and_line, data) if match[1]):
         row = dialect.rows(gap[1].decode().rstrip())[0]
         if found.body.ends_before(row) and cells.row_at(data, gap.end()) > found.first + 1:
             return gap.end()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ... import arrays
@@ -13,7 +14,7 @@ from ...errors import UsageError, listed
 from ...problem import Problem
 from ..reading import Reading
 from . import suspects
-from .columns import Column
+from .columns import NUMBERS, Column
 from .matrix import matrix
 from .roles import Roles, assign, says_no_codes
 from .sheet import Cells, Sheet
@@ -28,9 +29,10 @@ def build(sheet: Sheet, reading: Reading) -> Problem:
         raise UsageError(f'no row is complete; "{sparsest.name}" lacks the most. Leave it out with --exclude.')
 
     def fetch(column: Column) -> np.ndarray:
+        """Codes are looked for here, while the column is in the cache."""
         cells = column.values.filter(is_complete) if sparsest.values.null_count else column.values
         values: np.ndarray = cells.to_numpy()
-        if not says_no_codes(reading):
+        if column.kind == NUMBERS and not says_no_codes(reading):
             suspects.refuse_codes(column, values)
         return values
 
@@ -62,11 +64,12 @@ def _notes(roles: Roles, reading: Reading, described: list[str], rows: int, spar
 
 def _weights(column: Column, is_complete: Cells, first_row: int) -> np.ndarray:
     """A row without a weight is an error, as it may have been meant to count in full or not at all."""
-    is_bad = pc.and_(pc.less(column.values, 0).fill_null(True), is_complete)
+    values = column.values.cast(pa.float64(), safe=False)
+    is_bad = pc.and_(pc.less(values, 0).fill_null(True), is_complete)
     if (row := pc.index(is_bad, True).as_py()) >= 0:
-        cause = "negative" if column.values[row].is_valid else "missing or NaN"
+        cause = "negative" if values[row].is_valid else "missing or NaN"
         raise UsageError(
             f'the weight "{column.name}" is {cause} in row {first_row + row}. Weights must be numbers, 0 or more.'
         )
-    weights = column.values.filter(is_complete).to_numpy()
+    weights = values.filter(is_complete).to_numpy()
     return arrays.read_weights(weights, len(weights))

@@ -28,7 +28,8 @@ class Block(NamedTuple):
     places: np.ndarray | None = None  # of each row's indicator, or -1 where it has none
 
     def numbers(self, fetch: Fetch) -> np.ndarray:
-        return fetch(self.column) - self.origin if self.origin else fetch(self.column)
+        values = fetch(self.column)
+        return (values - self.origin).view(np.uint64) if self.origin else values  # they may span more than int64 holds
 
 
 def matrix(

@@ -16,8 +16,8 @@ from .spelling import SUMMARY
 FAR_APART = 3
 # So many of the lowest values may be codes, among a sample of about this size.
 MOST_CODES, SAMPLE = 3, 10_000
-# Fewer rows add up by chance, as 1, 2, 3 do. Totals may have been saved with few digits.
-FEWEST_SUMMED, ROUNDING_OF_TOTALS = 4, 1e-3
+# A total outgrows each of its terms by more than the last of 1, 2, 4, 8 does. It may have been saved with few digits.
+TOTAL_TO_LARGEST, ROUNDING_OF_TOTALS = 2.2, 1e-3
 NINES = re.compile(r"-(99+(\.9+)?|9\.9+)")
 
 
@@ -30,7 +30,7 @@ def refuse_totals(roles: Roles, first_row: int) -> None:
             if SUMMARY.fullmatch(word) and pc.index(labels.values, last).as_py() == row:
                 raise UsageError(f'row {first_row + row} ("{word}") looks like a row of totals. Delete it.')
     row = _last_row(roles.targets[0])
-    if row >= FEWEST_SUMMED and _is_sum(roles.targets[0], row) and any(_is_sum(c, row) for c in roles.predictors):
+    if _is_sum(roles.targets[0], row) and any(_is_sum(c, row) for c in roles.predictors):
         raise UsageError(
             f"row {first_row + row} holds the totals of the rows above it. Delete it or, if it is data, move it up."
         )
@@ -49,8 +49,13 @@ def _last_row(column: Column) -> int:
 
 
 def _is_sum(column: Column, row: int) -> bool:
-    value = column.values[row].as_py() if column.kind == NUMBERS and column.values[row].is_valid else 0
-    return value != 0 and math.isclose(value, pc.sum(column.values[:row]).as_py() or 0, rel_tol=ROUNDING_OF_TOTALS)
+    if column.kind != NUMBERS or not (value := column.values[row].as_py()):
+        return False
+    above = column.values[:row]
+    largest = max(abs(extreme or 0) for extreme in pc.min_max(above).as_py().values())
+    if abs(value) <= TOTAL_TO_LARGEST * largest:
+        return False
+    return math.isclose(value, pc.sum(above.cast(pa.float64(), safe=False)).as_py() or 0, rel_tol=ROUNDING_OF_TOTALS)
 
 
 def _refuse_if_apart(column: Column, lowest: np.number, count: int, rest: np.ndarray) -> None:
