@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Matrix
+from ..arrays import LONG_INTEGER, Matrix
 from . import few, gram, quick, refine
 from .gram import SHIFT_ROWS, find_shift, merge
 from .jit import unchecked
@@ -23,6 +23,8 @@ FEWEST_STEPS, MOST_STEPS, FEATURES_A_STEP = 2, 6, 40
 STEP_WORK_A_ROW, STEP_WORK_AN_ENTRY = 8, 1
 # Beyond this share of an error left by each step, the estimate of it cannot be trusted.
 SLOWEST_CONTRACTION = 0.02
+# A column with a smaller shift, and integers that float64 rounds, has a spread that dwarfs the rounding.
+LARGEST_SHIFT = LONG_INTEGER / 2
 
 Gradient = Callable[[int, np.ndarray], np.ndarray]  # the sums of `refine.gradient`, for a target and its parameters
 
@@ -30,10 +32,10 @@ Gradient = Callable[[int, np.ndarray], np.ndarray]  # the sums of `refine.gradie
 def solve_arrays(X: np.ndarray, Y: np.ndarray, fit_intercept: bool, alpha: float) -> np.ndarray | None:
     """As `solve`, for one target and no weights, in as few lines of Python as can be. Gives the `quick` memory.
 
-    Arrays that are not float64 are copied.
+    Arrays that are not float64 are copied. None also if that may have rounded long integers.
     """
     (rows, features), roundoff, allowed = X.shape, U, 1.0
-    if not X.dtype is Y.dtype is FLOAT64:
+    if is_copy := not X.dtype is Y.dtype is FLOAT64:
         if X.dtype.char == "f":
             roundoff, allowed = U32, SHORTFALL_IN_FLOAT32 if Y.dtype.char == "f" else 1.0
         X, Y = np.asarray(X, float), np.asarray(Y, float)
@@ -47,6 +49,8 @@ def solve_arrays(X: np.ndarray, Y: np.ndarray, fit_intercept: bool, alpha: float
         edges, threads = cut(rows, features, total)
         tasks = [partial(sum_up, X[a:b], Y[a:b], NO_WEIGHTS, shift, False) for a, b in pairwise(edges)]
         sums = reduce(merge, run_all(tasks, threads))
+    if is_copy and math.hypot(*shift.tolist()) > LARGEST_SHIFT:
+        return None
     found = unchecked(quick.solve)(sums, shift, rows, features, 1, fit_intercept, alpha, DEPENDENT[roundoff])
     if found[1] < allowed:
         return found[0]

@@ -15,8 +15,6 @@ from .solution import NotFinite, Solution
 
 # A sparse problem too hard for the sparse paths is taken through the dense ones, in chunks, up to this many columns.
 MOST_DENSE_COLUMNS = 6_000
-# A column that starts below this, and reaches the integers that float64 rounds, has a spread that dwarfs the rounding.
-LONG_START = arrays.LONG_INTEGER // 2
 
 
 def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None, alpha: float = 0.0) -> Fit:
@@ -32,7 +30,7 @@ def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None
         if (memory := dense.solve_arrays(X, y[:, None], fit_intercept, alpha)) is not None:
             size = X.shape[1] + fit_intercept
             return Fit(memory[:size], partial(dense.as_solution, memory, size, 1, len(y)), fit_intercept, alpha)
-        is_hard = True
+        is_hard = X.dtype is y.dtype is FLOAT64
     matrix, y, weights = arrays.read(X, y, sample_weight)
     try:
         solution = _solve(matrix, y.reshape(len(y), -1), weights, fit_intercept, alpha, is_hard)
@@ -43,18 +41,12 @@ def fit(X: Any, y: Any, fit_intercept: bool = True, *, sample_weight: Any = None
 
 
 def _is_plain(X: Any, y: Any) -> bool:
-    """Tall float64 arrays with one target, or small ones that may be copied as float64."""
+    """Tall float64 arrays with one target, or small ones of other numbers."""
     if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and y.ndim == 1 and len(X) == len(y) > X.shape[1] > 0):
         return False
-    return X.dtype is y.dtype is FLOAT64 or (X.size <= ELEMENTS_PER_CHUNK and _may_copy(X) and _may_copy(y))
-
-
-def _may_copy(array: np.ndarray) -> bool:
-    """Long integers are left to `Rows`, which measures them from the first row."""
-    if array.dtype.kind in "iu":
-        first = array[0].tolist() if array.ndim == 2 else [array.item(0)]
-        return bool(max(map(abs, first)) < LONG_START)
-    return array.dtype.kind in "fb"
+    if X.dtype is y.dtype is FLOAT64:
+        return True
+    return X.size <= ELEMENTS_PER_CHUNK and X.dtype.kind in "fiub" and y.dtype.kind in "fiub"
 
 
 def _solve(
