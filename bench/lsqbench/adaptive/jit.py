@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 
 from numba import njit, types
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -84,6 +86,26 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
+class HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Each kernel takes its own copy of a helper. To optimise and assemble it here too takes a third longer."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps the copy for kernels
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # LLVM emits no code for it
+        super()._finalize_final_module()
+
+
+class HelperCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
+        super().__init__(typing, target, HelperLibrary(target.codegen(), "helper"), *rest)
+
+
 def helper(function: Function) -> Function:
     """A function that only kernels call. It may not allocate, and so spends nothing on counting references."""
-    return cast(Function, njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)(function))
+    return cast(Function, njit(no_cpython_wrapper=True, _nrt=False, pipeline_class=HelperCompiler, **OPTIONS)(function))
