@@ -1,7 +1,7 @@
 """Passes over the rows of a CSR matrix, on all cores. The column of ones is the last, whether or not it is fitted."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import pairs
 from ..jit import kernel
-from ..simd import fma
+from ..simd import fma, load, store, vector
 from ..threads import run_all, thread_count
 
 Result = TypeVar("Result")
@@ -34,12 +34,12 @@ class Design:
         most = self.entries // max(ENTRIES_PER_THREAD, ENTRIES_PER_COLUMN * self.features)
         self.threads = min(thread_count(), most) if most > 1 else 1
         self._edges = [self.rows * i // self.threads for i in range(self.threads + 1)]
-        self.counts, self.totals, squares, sizes, counted = np.sum(self.each(_column_sums, self.features), axis=0)
+        self.counts, self.totals, squares, counted = reduce(np.add, self.each(_column_sums, self.features)).T.copy()
         self.squares = squares + self.penalties
         # Of the columns less their means. Where those cancel, the rounding of the sums stands in.
         centred = squares - fit_intercept * self.totals**2 / self.totals[-1]
         self.spreads = np.maximum(centred + self.penalties, 1e-10 * self.squares)[:-1]
-        self.is_in_range = bool(((self.squares < LARGEST) & ((self.squares > SMALLEST) | (sizes == 0))).all())
+        self.is_in_range = bool(((self.squares < LARGEST) & ((self.squares > SMALLEST) | (counted == 0))).all())
         # Columns with an entry in every row that counts, and far from zero. A shift leaves them as sparse.
         self.is_far = ((counted == counted[-1]) & (centred < FAR * squares))[:-1]
 
@@ -74,21 +74,17 @@ def frozen(array: np.ndarray) -> np.ndarray:
 
 @kernel()
 def _column_sums(csr: Csr, start: int, stop: int, features: int) -> np.ndarray:
-    """For each column: the count of its entries; their weighted sum, squares and sizes; and how many have a weight."""
+    """For each column: the count of its entries; their weighted sum and squares; and how many add to those."""
     values, columns, starts, weights = csr
-    sums, total, counted = np.zeros((features + 1, 5)), 0.0, 0
+    sums, total, counted = np.zeros((features + 1, 4)), 0.0, 0
     for row in range(start, stop):
         weight = weights[row] if len(weights) else 1.0
         total, counted = total + weight, counted + (weight > 0)
         for k in range(starts[row], starts[row + 1]):
-            j, weighted = columns[k], weight * values[k]
-            sums[j, 0] += 1
-            sums[j, 1] += weighted
-            sums[j, 2] += weighted * values[k]
-            sums[j, 3] += abs(weighted)
-            sums[j, 4] += weight > 0
-    sums[features, 0], sums[features, 1], sums[features, 2], sums[features, 4] = stop - start, total, total, counted
-    return sums.T
+            at, weighted = (columns[k], 0), weight * values[k]
+            store(sums, at, load(sums, at, 4) + vector((1.0, weighted, weighted * values[k], 1.0 if weighted else 0.0)))
+    sums[features, 0], sums[features, 1], sums[features, 2], sums[features, 3] = stop - start, total, total, counted
+    return sums
 
 
 @kernel()

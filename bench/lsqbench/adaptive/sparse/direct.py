@@ -34,7 +34,7 @@ class Structure:
 
     def __init__(self, design: Design) -> None:
         self.rarest = np.empty(design.rows, np.uint32)
-        votes = np.sum(design.each(_name_rarest, np.ascontiguousarray(design.counts), self.rarest), axis=0)
+        votes = np.sum(design.each(_name_rarest, design.counts, self.rarest), axis=0)
         is_used = design.squares > 0
         is_used[-1] = design.fit_intercept
         leaves_pay = design.features**3 > ROW_WORK * design.rows or design.entries > LONG_ROW * design.rows

@@ -71,9 +71,10 @@ def _refined(
 ) -> tuple[np.ndarray, list[float]] | None:
     """The coefficients, the intercept last, and the sums of squares of the residuals and of y."""
     b, norms = np.zeros(design.features + 1), np.sqrt(design.spreads)
+    centred, before = y - y[0] * design.fit_intercept, 0.0
     if design.fit_intercept:
-        b[-1] = y[0] + np.average(y - y[0], weights=weights)
-    centred, before = y - b[-1], 0.0
+        b[-1] = y[0] + np.average(centred, weights=weights)
+        np.subtract(y, b[-1], out=centred)
     total = float(np.einsum("i,i", centred, centred if weights is None else centred * weights))
     for count in range(MOST_STEPS):
         slope, square = design.gradient(y, b) if count else (design.first_gradient(centred), total)
