@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import pairs
 from ..jit import kernel
-from ..simd import fma, load, store, vector
+from ..simd import fma, load, muladd, store, vector
 from ..threads import run_all, thread_count
 
 Result = TypeVar("Result")
@@ -91,19 +91,21 @@ def _column_sums(csr: Csr, start: int, stop: int, features: int) -> np.ndarray:
 def _product(csr: Csr, start: int, stop: int, b: np.ndarray) -> np.ndarray:
     """Each row is read once from memory, for both of its products."""
     values, columns, starts, weights = csr
-    found, total, one = np.zeros(len(b)), 0.0, np.uint64(1)
-    for row in range(start, stop):
-        k, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        even, odd = b[-1], 0.0
+    found, total, intercept, one = np.zeros(len(b)), 0.0, b[-1], np.uint64(1)
+    for row in range(np.uint64(start), np.uint64(stop)):
+        first, end = np.uint64(starts[row]), np.uint64(starts[row + one])
+        k, even, odd = first, intercept, 0.0
         while k + one < end:  # two sums, so that neither waits for the other
-            even += values[k] * b[columns[k]]
-            odd += values[k + one] * b[columns[k + one]]
+            even = muladd(np.float64(values[k]), b[columns[k]], even)
+            odd = muladd(np.float64(values[k + one]), b[columns[k + one]], odd)
             k += one + one
         fitted = even + (odd + values[k] * b[columns[k]] if k < end else odd)
         fitted *= weights[row] if len(weights) else 1.0
         total += fitted
-        for at in range(starts[row], starts[row + 1]):
-            found[columns[at]] += values[at] * fitted
+        k = first
+        while k < end:  # on short rows, quicker than `for`
+            found[columns[k]] = muladd(np.float64(values[k]), fitted, found[columns[k]])
+            k += one
     found[-1] = total
     return found
 
