@@ -71,7 +71,7 @@ def _refined(
 ) -> tuple[np.ndarray, list[float]] | None:
     """The coefficients, the intercept last, and the sums of squares of the residuals and of y."""
     b, norms = np.zeros(design.features + 1), np.sqrt(design.spreads)
-    centred, before = y - y[0] * design.fit_intercept, 0.0
+    centred, before = y - (y[0] if design.fit_intercept else 0.0), 0.0
     if design.fit_intercept:
         b[-1] = y[0] + np.average(centred, weights=weights)
         np.subtract(y, b[-1], out=centred)
